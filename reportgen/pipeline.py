@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis import assembly, baseline, decision, folds, gates, provenance
+from reportgen.analysis import assembly, baseline, decision, folds, gates, pooling, provenance
 from reportgen.analysis.evaluation import Context
 from reportgen.analysis.tallying import Tallied, tallied
 from reportgen.errors import InputError
@@ -91,9 +91,11 @@ class Job:
         stored = read_report(given)
         if not stored.is_intact:
             raise InputError(f"{given} was changed after it was built, so it cannot be a baseline. Use the original.")
-        return baseline.snapshot(stored.results, self.spec) | {"sha256": File(given, given.name).sha256()}
+        kept = pooling.pooled_baseline(baseline.snapshot(stored.results, self.spec), self.spec.min_slice_rows)
+        return kept | {"sha256": File(given, given.name).sha256()}
 
     def _read(self) -> tuple[Dataset, Table | None]:
+        datasets.refuse_oversized_slices(self.loaded, self.plan)
         table = self.loader.table(self.plan.main, "data")
         joined = {name: self.loader.table(own, f"predictions of {name}") for name, own in self.plan.joined.items()}
         fitted_classes = [item.labels for item in self.saved.values()]
@@ -107,6 +109,7 @@ class Job:
     def prepare(self, dataset: Dataset, slice_rows: Any) -> None:
         """Everything about gates, costs and the baseline that can be refused before the long work."""
         self.context = Context.of(self.loaded, dataset.words)
+        pooling.refuse_identifiers(self.loaded, slice_rows)
         if self.earlier:
             self.earlier = baseline.comparable(self.context, self.earlier, assembly.cost_table(self.context))
         self.checks = gates.resolve(self.context, slice_rows, self.earlier)
@@ -154,6 +157,7 @@ class Job:
             self.prepare(survey, {cut.columns: dict.fromkeys(cut.sizes(None), math.inf) for cut in survey.slices})
             self.check({}, name, survey.saved[name].kind)
             total = reduction.total(client, self.context, survey)
+        pooling.refuse_identifiers(self.loaded, total.slice_rows)
         self.checks = gates.resolve(self.context, total.slice_rows, self.earlier)
         self.loader.entries += reduction.records
         rows = total.model.tallies["test"].confusion.class_rows

@@ -11,9 +11,15 @@ from reportgen.outputs.archive import Damaged, read_report
 from reportgen.results import Results
 
 _MOST_LISTED = 20
-# Sentences and drawn points follow from the numbers, and may be worded or thinned otherwise by a later release.
-_NOT_COMPARED = {"verdict", "text", "name", "reason", "method", "scheme", "curves", "roc", "findings", "provenance"}
-_NAMED_BY_USERS = {"models", "comparisons", "comparison_details", "per_class", "confusion", "slices", "slice_gaps"}
+# Sentences follow from the numbers, and other versions may word them otherwise.
+_SENTENCES = {"verdict", "text", "name", "reason", "method", "scheme", "findings"}
+_RECORDED_COUNTS = ("test_labels_sha256", "rows_dropped", "class_counts", "seeds")
+# How many levels below each key hold the user's own names.
+_NAMED_BY_USERS = {
+    **dict.fromkeys(["models", "comparisons", "comparison_details", "per_class", "slice_gaps", "classes"], 1),
+    **dict.fromkeys(["about", "display_names", "params", "resampled", "rows_dropped"], 1),
+    **dict.fromkeys(["confusion", "slices", "costs", "class_counts"], 2),
+}
 
 
 @dataclass(frozen=True)
@@ -44,10 +50,9 @@ def verify(report: Path, spec: Path | None = None, options: Any = None) -> Verif
     from reportgen.spec.load import load_spec
 
     options = replace(options or pipeline.Options(), baseline=stored.results.get("baseline"))
-    fresh, _ = pipeline.run(load_spec(spec), options)
-    specs = [_without_locations(results["provenance"]["spec"]) for results in (stored.results, fresh)]
-    changes = [*_changed_inputs(stored.results, fresh), *differences(specs[0], specs[1], "spec")]
-    changes += differences(stored.results, fresh, "")
+    release = str(stored.results["provenance"]["versions"].get("reportgen"))
+    fresh, _ = pipeline.run(replace(load_spec(spec), as_release_1=release.startswith("1.")), options)
+    changes = list(_changes(stored.results, fresh))
     old, new = (results["provenance"]["versions"] for results in (stored.results, fresh))
     lines += [
         f"Note: {name} was {old[name]} and is now {new[name]}." for name in old if new.get(name, old[name]) != old[name]
@@ -61,6 +66,16 @@ def verify(report: Path, spec: Path | None = None, options: Any = None) -> Verif
         False,
         [*lines, "FAILED: this differs from the report:", *(f"  {change}" for change in changes[:_MOST_LISTED]), *more],
     )
+
+
+def _changes(stored: Results, fresh: Results) -> Iterator[str]:
+    """With the same software everything must agree; with other software, every number."""
+    old, new = stored["provenance"], fresh["provenance"]
+    yield from _changed_inputs(stored, fresh)
+    yield from differences(_without_locations(old["spec"]), _without_locations(new["spec"]), "spec")
+    counts = [{key: record.get(key, "absent") for key in _RECORDED_COUNTS} for record in (old, new)]
+    every_key = math.inf if old["versions"] == new["versions"] else 0
+    yield from differences(stored | {"provenance": counts[0]}, fresh | {"provenance": counts[1]}, "", every_key)
 
 
 def _without_locations(spec: Any) -> Any:
@@ -81,15 +96,19 @@ def _changed_inputs(stored: Results, fresh: Results) -> Iterator[str]:
                 f"was {was}" if was else "which the report does not list"
             )
     yield from (f"input {name}: no longer read" for name in lost)
+    rows = {entry["sha256"]: entry["rows"] for entry in new}
+    for entry in old:
+        if rows.get(entry["sha256"], entry["rows"]) != entry["rows"]:
+            yield f"input {entry['name']}: has {rows[entry['sha256']]} rows, not the {entry['rows']} recorded"
 
 
-def differences(old: Any, new: Any, path: str, user_keys: int = 0) -> Iterator[str]:
+def differences(old: Any, new: Any, path: str, user_keys: float = 0) -> Iterator[str]:
     """Keys that only the new results have are ignored, unless they are the user's names: later releases add keys."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new} if user_keys else old:
-            if not user_keys and key in _NOT_COMPARED:
+            if not user_keys and key in _SENTENCES:
                 continue
-            depth = user_keys - 1 if user_keys else (key in _NAMED_BY_USERS) + (key in ("confusion", "slices"))
+            depth = user_keys - 1 if user_keys else _NAMED_BY_USERS.get(key, 0)
             depth = 2 if f"{path}/{key}" == "spec/gates" else depth  # a key added to a gate is a change
             yield from differences(old.get(key, "absent"), new.get(key, "absent"), f"{path}/{key}".lstrip("/"), depth)
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

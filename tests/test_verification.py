@@ -1,6 +1,8 @@
 import base64
+import functools
 import gzip
 import json
+import operator
 import re
 import shutil
 from pathlib import Path
@@ -70,6 +72,37 @@ def test_a_page_sealed_anew_with_other_numbers_is_caught_by_its_spec(page):
     assert verified()[0] == 0
     status, said = verified("--spec", "spec.yaml")
     assert (status, "metrics/roc_auc/value: was 0.99" in said) == (1, True)
+
+
+@pytest.mark.parametrize("release", [reportgen.__version__, "1.0.0"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        ("models", "model", "curves", "roc", "y", 9),
+        ("models", "model", "curves", "picker", 3, "tp"),
+        ("provenance", "class_counts", "test", "1"),
+        ("provenance", "inputs", 0, "rows"),
+    ],
+)
+def test_curves_and_the_records_counts_are_recomputed(page, place, release):
+    report = reportgen.build("spec.yaml")
+    report.results["provenance"]["versions"]["reportgen"] = release
+    functools.reduce(operator.getitem, place[:-1], report.results)[place[-1]] += 1
+    report.save("r.html")
+    assert verified("--spec", "spec.yaml")[0] == 1
+
+
+def test_the_same_software_must_give_the_same_sentences(page):
+    report = reportgen.build("spec.yaml")
+    report.results["verdict"][0] = "It caught all of them."
+    report.save("r.html")
+    status, said = verified("--spec", "spec.yaml")
+    assert (status, "verdict/0: was 'It caught all of them.'" in said) == (1, True)
+
+
+def test_a_report_of_release_1_is_recomputed_without_pooling():
+    shutil.copytree(ROOT / "tests/stored/format-1-slices", ".", dirs_exist_ok=True)
+    assert cli("verify", "report.html", "--spec", "spec.yaml").exit_code == 0
 
 
 @pytest.mark.parametrize("gate", ["min: 0.4", "min: 0.5, bound: interval"])

@@ -5,14 +5,14 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
-from reportgen.analysis import baseline, comparison, findings, folds, gates
+from reportgen.analysis import baseline, comparison, findings, folds, gates, pooling
 from reportgen.analysis.curves import curves_of
 from reportgen.analysis.evaluation import Context, whole_if_possible
 from reportgen.analysis.slices import SliceAnalysis
 from reportgen.analysis.tallying import Tallied
 from reportgen.analysis.verdict import verdict
 from reportgen.progress import tracked
-from reportgen.results import FORMAT, Details, Finding, Model, Results
+from reportgen.results import FORMAT, Details, Evaluation, Finding, Model, Results
 from reportgen.stats.metrics import class_metrics, overall_metrics
 from reportgen.stats.tally import Tally
 
@@ -47,7 +47,10 @@ def _warm(tally: Tally, pool: Executor) -> None:
     second.result()
 
 
-def _model(context: Context, name: str, tallied: Tallied, pool: Executor) -> tuple[Model, list[Finding]]:
+def _model(
+    context: Context, name: str, tallied: Tallied, checks: list[gates.Check], pool: Executor
+) -> tuple[Model, list[Finding], Model]:
+    """Return the model's results, its findings, and its results as the gates see them: before pooling."""
     evaluations = {}
     for part, tally in tallied.tallies.items():
         _warm(tally, pool)
@@ -69,17 +72,24 @@ def _model(context: Context, name: str, tallied: Tallied, pool: Executor) -> tup
     found += findings.costly_threshold(model)
     if "train" in tallied.tallies:
         found += folds.overfit(tallied.tallies["train"], test, context)
-    analysis = SliceAnalysis(context)
-    for column, makers in tallied.slices():
-        is_large = test.sample is not None and len(test.sample) > _THREADED_ROWS * len(makers)
-        examined: Any = (pool.map if is_large else map)(partial(_examine, analysis), makers)
-        analysis.add(column, filter(None, tracked(examined, f"Slicing by {column}", len(makers))))
-    return model, found + analysis.into(model)
-
-
-def _examine(analysis: SliceAnalysis, maker: tuple[str, Callable[[], Tally]]) -> Any:
-    tally = maker[1]()
-    return (maker[0], analysis.examine(tally)) if tally.confusion.total else None
+    analysis, least_rows = SliceAnalysis(context), context.loaded.least_slice_rows
+    unpooled: dict[str, dict[str, Evaluation]] = {}
+    for sliced in tallied.slices():
+        pooled = pooling.pooled_values(sliced.sizes, least_rows)
+        is_pooled = set(pooled).__contains__
+        shown = {value: [value] for value in sliced.sizes if not is_pooled(value)}
+        if pooled:
+            shown[pooling.OTHER] = pooled
+        is_large = test.sample is not None and len(test.sample) > _THREADED_ROWS * len(shown)
+        examine = partial(analysis.examine, sliced, least_rows=least_rows)
+        examined: Any = (pool.map if is_large else map)(examine, shown.values())
+        analysis.add(sliced.name, zip(shown, tracked(examined, f"Slicing by {sliced.name}", len(shown)), strict=True))
+        gated = {value for check in checks if check.column == sliced.name for value in check.values}
+        unpooled[sliced.name] = analysis.evaluations[sliced.name] | {
+            value: analysis.examine(sliced, [value], least_rows=1)[0] for value in pooled if value in gated
+        }
+    found += analysis.into(model)
+    return model, found, model | {"slices": unpooled}
 
 
 def assemble(
@@ -93,7 +103,7 @@ def assemble(
 ) -> Results:
     """`found` has the findings so far, each with the model that it is about, if any."""
     spec, words = context.spec, context.words
-    evaluated = {name: _model(context, name, tallied, pool) for name, tallied in models.items()}
+    evaluated = {name: _model(context, name, tallied, checks, pool) for name, tallied in models.items()}
     reviewed = next(iter(models))
     test = evaluated[reviewed][0]["test"]
     results: Results = {
@@ -106,7 +116,7 @@ def assemble(
         "positive": None if words.positive is None else words.classes[words.positive],
         "verdict": [],
         "majority": findings.majority(test),
-        "models": {name: model for name, (model, _) in evaluated.items()},
+        "models": {name: model for name, (model, _, _) in evaluated.items()},
         "comparisons": {},
         "comparison_details": {},
         "findings": [],
@@ -119,7 +129,7 @@ def assemble(
     comparison.compare(context, tallies, {name: tallied.folded for name, tallied in models.items()}, results)
     general = [*findings.of_data(context, test), *(baseline.compare(earlier, results) if earlier else ())]
     every = [
-        *((name, item) for name, (_, own) in evaluated.items() for item in own),
+        *((name, item) for name, (_, own, _) in evaluated.items() for item in own),
         *found,
         *((None, item) for item in general),
     ]
@@ -128,6 +138,7 @@ def assemble(
     results["findings"] = [
         {**item, "text": context.about(name, item["text"]), "model": name} for (name, _), item in distinct.items()
     ]
-    results["gates"] = [gates.judge(check, results) for check in checks]
+    unpooled = results | {"models": {name: model for name, (_, _, model) in evaluated.items()}}
+    results["gates"] = [gates.judge(check, unpooled) for check in checks]
     results["verdict"] = verdict(results)
     return results

@@ -1,6 +1,6 @@
 """One model on one set of rows, as the results hold it. A test set, a slice and a fold all come through here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -91,15 +91,23 @@ class Context:
         design = ", by group" if tally.grouped else ", weighted" if tally.confusion.cells.units.weighted else ""
         return {"value": float(measure.value), "low": low, "high": high, "method": measure.method + design}
 
-    def evaluation(self, tally: Tally, skip: Collection[str] = ()) -> Evaluation:
+    def withheld(self, task: Task, rows: int, reason: str, skip: Collection[str] = ()) -> Evaluation:
+        """Return an evaluation that has its size alone, and says why each metric is absent."""
+        names = [metric.name for metric in overall_metrics(task) if metric.name not in skip]
+        metrics: dict[str, Estimate] = {name: {"value": None, "reason": reason} for name in names}
+        return {"rows": rows, "confusion": {}, "metrics": metrics, "per_class": {}}
+
+    def evaluation(self, tally: Tally, skip: Collection[str] = (), classes: Sequence[int] | None = None) -> Evaluation:
+        """Return every metric but those to `skip`, with details for `classes` (by default, all)."""
+        detailed = range(len(self.words.classes)) if classes is None else classes
         confusion, labels, scale = tally.confusion, self.words.labels, row_scale(tally)
         cells = confusion.merged([confusion]) if tally.grouped else confusion
-        matrix: dict[str, dict[str, int | float]] = {label: {} for label in self.words.classes}
+        matrix: dict[str, dict[str, int | float]] = {labels[code]: {} for code in detailed}
         for actual, predicted, mass in zip(
             *(part.tolist() for part in (cells.cells.actual, cells.cells.predicted, cells.mass)), strict=True
         ):
             if mass:
-                matrix[labels[actual]][labels[predicted]] = whole_if_possible(mass * scale)
+                matrix.setdefault(labels[actual], {})[labels[predicted]] = whole_if_possible(mass * scale)
         by_class = [(metric.name, metric.per_class) for metric in class_metrics(tally.task) if metric.per_class]
         metrics = [metric for metric in overall_metrics(tally.task) if metric.name not in skip]
         supports, rows = confusion.margins[1].tolist(), confusion.class_rows.tolist()
@@ -108,12 +116,12 @@ class Context:
             "confusion": matrix,
             "metrics": {metric.name: self.estimate(metric.overall(tally), tally) for metric in metrics},
             "per_class": {
-                label: {
+                labels[code]: {
                     "support": whole_if_possible(supports[code] * scale),
                     "rows": round(rows[code]),
                     **{name: self.estimate(measure(tally, code), tally) for name, measure in by_class},
                 }
-                for code, label in enumerate(self.words.classes)
+                for code in detailed
             },
         }
 

@@ -7,13 +7,14 @@ from typing import Any
 from reportgen import results as record
 from reportgen.analysis.comparison import unpaired
 from reportgen.analysis.evaluation import Context
+from reportgen.analysis.pooling import OTHER
 from reportgen.errors import InputError, quoted, suggestion
 from reportgen.inputs.labels import meaning
 from reportgen.results import Details, Results
 from reportgen.spec.schema import Gate
 from reportgen.stats.metrics import METRICS, Metric
 from reportgen.stats.sample import ScoreKind
-from reportgen.wording import exact, joined, named
+from reportgen.wording import counted, exact, joined, named
 
 _TOLERANCE = 1e-12
 
@@ -27,6 +28,8 @@ class Check:
     label: str | None
     column: str | None
     values: list[str]
+    secret: frozenset[str]  # the values that the report pools, unless the spec itself names them
+    least_rows: int
 
     @property
     def subjects(self) -> list[str | None]:
@@ -42,7 +45,14 @@ class Check:
         found = (
             evaluation.get("metrics", {}) if self.label is None else evaluation.get("per_class", {}).get(self.label, {})
         )
+        if not found and evaluation.get("rows") and not evaluation.get("confusion", True):
+            return evaluation["metrics"]["accuracy"]  # no weight, so every metric is undefined for one reason
         return found.get(self.gate.metric)
+
+    def is_pooled_in(self, baseline: Details, value: str | None) -> bool:
+        """Whether the baseline may have kept this value within `(other)` alone, so that it cannot be compared."""
+        kept = baseline["slices"].get(self.column, {})
+        return value is not None and OTHER in kept and (value not in kept or value == OTHER)
 
 
 def resolve(
@@ -53,16 +63,24 @@ def resolve(
     for index, gate in enumerate(context.spec.gates):
         at, words = context.loaded.at("gates", index), context.words
         label = None if gate.label is None else words.classes[words.require(gate.label, at, "the gate's `class`")]
-        check = Check(gate, at, label, *_slice_values(gate, slice_rows, at))
+        least_rows = context.loaded.least_slice_rows
+        check = Check(gate, at, label, *_slice_values(gate, slice_rows, least_rows, at), least_rows)
         if gate.max_regression is not None and baseline is None and len(context.spec.named_models) < 2:
             raise InputError(
                 f"{at}: `max_regression` has nothing to compare with. Pass --baseline OLD.html, or add a second "
                 "model under `models`."
             )
         if gate.max_regression is not None and baseline is not None:
-            for value in check.subjects:
+            comparable = [value for value in check.subjects if not check.is_pooled_in(baseline, value)]
+            if not comparable:
+                raise InputError(
+                    f"{at}: the baseline has too few rows of these values of {quoted(check.column)} to keep their "
+                    "results. Compare the two models under `models`, or lower `min_slice_rows` for both reports."
+                )
+            for value in comparable:
                 if check.estimate(baseline, value) is None:
-                    where = "" if value is None else f" where {check.column} is {quoted(value)}"
+                    shown = "one of its rare values" if value in check.secret else quoted(value)
+                    where = "" if value is None else f" where {check.column} is {shown}"
                     raise InputError(
                         f"{at}: the baseline has no comparable {gate.metric}{where}. Rebuild it with this spec."
                     )
@@ -71,27 +89,27 @@ def resolve(
 
 
 def _slice_values(
-    gate: Gate, slice_rows: Mapping[tuple[str, ...], Mapping[str, float]], at: str
-) -> tuple[str | None, list[str]]:
+    gate: Gate, slice_rows: Mapping[tuple[str, ...], Mapping[str, float]], least_rows: int, at: str
+) -> tuple[str | None, list[str], frozenset[str]]:
     if gate.slice is None:
-        return None, []
+        return None, [], frozenset()
     asked = {column.casefold(): value for column, value in gate.slice.items()}
     columns = next(columns for columns in slice_rows if {column.casefold() for column in columns} == asked.keys())
     name, rows, wanted = " & ".join(columns), slice_rows[columns], [asked[column.casefold()] for column in columns]
-    values = list(rows)
+    values, secret = list(rows), frozenset(value for value in rows if rows[value] < least_rows)
     if None not in wanted:
         text = " & ".join(map(str, wanted))
         alike = [value for value in rows if [*map(meaning, value.split(" & "))] == [*map(meaning, text.split(" & "))]]
         values = [text] if text in rows else alike
         if not values:
-            raise InputError(
-                f"{at}: no test row has {quoted(text)} for {quoted(name)}. {suggestion(text, list(rows), 'values')}"
-            )
+            hint = suggestion(text, [value for value in rows if value not in secret], "values shown")
+            raise InputError(f"{at}: no test row has {quoted(text)} for {quoted(name)}. {hint}")
+        secret = frozenset()
     elif any(wanted):
         raise InputError(f"{at}: give a value for every column of the gate's slice, or for none.")
     if not (large := [value for value in values if rows[value] >= gate.min_rows]):
         raise InputError(f"{at}: no such value of {quoted(name)} has {gate.min_rows:,} test rows. Lower `min_rows`.")
-    return name, large
+    return name, large, secret
 
 
 def check_model(context: Context, checks: list[Check], name: str, kind: ScoreKind | None, has_baseline: bool) -> None:
@@ -162,7 +180,8 @@ def _judge_one(check: Check, results: Results, value: str | None) -> tuple[float
             text = _shown(estimate["value"], limit, as_percent)
             text += f", and may be as {end} as {_shown(figure, limit, as_percent)}" * (gate.bound == "interval")
             seen.append((sign * (figure - limit), text))
-    if gate.max_regression is not None:
+    is_comparable = "baseline" not in results or not check.is_pooled_in(results["baseline"], value)
+    if gate.max_regression is not None and is_comparable:
         references = (
             {"the baseline": results["baseline"]}
             if "baseline" in results
@@ -195,13 +214,28 @@ def _regression(
 
 
 def judge(check: Check, results: Results) -> record.Gate:
-    outcomes = sorted(
-        ((*_judge_one(check, results, value), value) for value in check.subjects), key=lambda item: item[0]
-    )
+    """Return whether the gate passed, and why. A pooled value counts, but neither its name nor its figure is given."""
+    gate, subjects, uncompared = check.gate, check.subjects, []
+    if gate.max_regression is not None and "baseline" in results:
+        uncompared = [value for value in subjects if check.is_pooled_in(results["baseline"], value)]
+        if gate.min is None and gate.max is None:
+            subjects = [value for value in subjects if not check.is_pooled_in(results["baseline"], value)]
+    outcomes = sorted(((*_judge_one(check, results, value), value) for value in subjects), key=lambda item: item[0])
     failures = [item for item in outcomes if item[0] < -_TOLERANCE]
-    if len(outcomes) == 1:
-        seen = f"it is {outcomes[0][1]}"
-    else:
-        seen = joined([f"{text} in {named(str(value))}" for _, text, value in failures or outcomes[:1]], most=4)
-        seen = f"it is {seen}" if failures else f"the closest is {seen}"
-    return {"passed": not failures, "name": _requirement(check), "text": f"{_requirement(check)}; {seen}."}
+    public = [item for item in failures or outcomes if item[2] not in check.secret]
+    parts = [_requirement(check)]
+    if public and len(check.subjects) == 1:
+        parts.append(f"it is {public[0][1]}")
+    elif public and failures:
+        parts.append("it is " + joined([f"{text} in {named(str(value))}" for _, text, value in public], most=4))
+    elif public:
+        closest = "the closest shown" if len(public) < len(outcomes) else "the closest"
+        parts.append(f"{closest} is {public[0][1]} in {named(str(public[0][2]))}")
+    if len(failures) > len(public):
+        parts.append(
+            f"it fails in {counted(len(failures) - len(public), 'unnamed value')} of under {check.least_rows:,} "
+            f"rows, which a min_rows of {check.least_rows} would skip"
+        )
+    if uncompared:
+        parts.append(f"{counted(len(uncompared), 'value')} had too few rows in the baseline to be compared")
+    return {"passed": not failures, "name": _requirement(check), "text": "; ".join(parts) + "."}

@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen.analysis.evaluation import Context
+from reportgen.analysis.tallying import Sliced
 from reportgen.results import Details, Evaluation, Finding, Model, warning
 from reportgen.stats.intervals import Statistic, critical, difference_limits, two_sided_p
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.paired import holm
-from reportgen.stats.tally import Tally
 from reportgen.wording import in_sentence, named, number
 
 _GAP_METRICS = ("selection_rate", "recall", "false_positive_rate")
 _LEAST_FOR_GAP = 30
 _LEAST_FOR_TEST = 10
+_MOST_DETAILED_CLASSES = 10
 _WEAK_GAP = 0.05
 _WEAK_LEVEL = 0.04
 _FITTED = ("calibration_slope", "calibration_intercept", "ece")
@@ -31,13 +32,28 @@ class SliceAnalysis:
     evaluations: dict[str, dict[str, Evaluation]] = field(default_factory=dict)
     _statistics: dict[str, dict[str, ByValue]] = field(default_factory=dict)
 
-    def examine(self, tally: Tally) -> tuple[Evaluation, dict[str, Statistic]]:
-        """Calibration is fitted in a slice only for a gate that asks: most slices are too small to show it."""
-        gated = {gate.metric for gate in self.context.spec.gates if gate.slice}
+    def examine(self, sliced: Sliced, values: list[str], least_rows: int) -> tuple[Evaluation, dict[str, Statistic]]:
+        """Evaluate some values together; with under `least_rows` rows, or no weight, give their size alone."""
+        tally, rows = sliced.tally(values), sum(sliced.sizes[value] for value in values)
+        # Calibration is fitted in a slice only for a gate that asks: most slices are too small to show it.
+        skipped = set(_FITTED) - {gate.metric for gate in self.context.spec.gates if gate.slice}
+        if rows < least_rows:
+            return self.context.withheld(tally.task, rows, f"it has under {least_rows:,} rows", skipped), {}
+        if not tally.confusion.total:
+            return self.context.withheld(tally.task, rows, "all its weights are 0", skipped), {}
         names = [*_GAP_METRICS, *self._tested] if tally.task.positive is not None else self._tested
         measures = {name: METRICS[name].overall(tally) for name in names if not METRICS[name].unmet(tally.task)}
         kept = {name: _without_rows(item) for name, item in measures.items() if isinstance(item, Statistic)}
-        return self.context.evaluation(tally, skip=set(_FITTED) - gated), kept
+        return self.context.evaluation(tally, skipped, self._detailed_classes), kept
+
+    @property
+    def _detailed_classes(self) -> list[int] | None:
+        """Of many classes, only those that a gate checks by slice get details in each value."""
+        words = self.context.words
+        if len(words.classes) <= _MOST_DETAILED_CLASSES or self.context.loaded.as_release_1:
+            return None
+        gated = [gate.label for gate in self.context.spec.gates if gate.slice and gate.label is not None]
+        return sorted({words.require(label, self.context.loaded.at("gates"), "the class") for label in gated})
 
     def add(self, column: str, examined: Iterable[tuple[str, tuple[Evaluation, dict[str, Statistic]]]]) -> None:
         evaluations, statistics = self.evaluations.setdefault(column, {}), self._statistics.setdefault(column, {})

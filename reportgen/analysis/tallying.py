@@ -4,14 +4,24 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
+
 from reportgen.analysis import decision, folds
 from reportgen.analysis.evaluation import Context
 from reportgen.errors import InputError
 from reportgen.predictions import Folded, Predictions, Rows, Slice, Truth
 from reportgen.results import CrossValidation, Details, Finding
+from reportgen.stats.sample import Array
 from reportgen.stats.tally import Tally
 
-Sliced = tuple[str, list[tuple[str, Callable[[], Tally]]]]  # a column, and how to make each of its values' tally
+
+@dataclass(frozen=True)
+class Sliced:
+    """One slice of the test rows: the size of each value, and how to tally some values together."""
+
+    name: str
+    sizes: dict[str, int]
+    tally: Callable[[list[str]], Tally]
 
 
 @dataclass
@@ -26,6 +36,10 @@ class Tallied:
     folded: Folded | None = None
     cross_validation: CrossValidation | None = None
     resampled: dict[str, float] | None = None
+
+
+def _tally_of(whole: Tally, members: dict[str, Array], values: list[str]) -> Tally:
+    return whole.take(np.concatenate([members[value] for value in values]))
 
 
 def tallied(
@@ -48,7 +62,7 @@ def tallied(
 
     def sliced() -> Iterator[Sliced]:
         for cut in slices:
-            yield cut.name, [(value, partial(test.take, rows)) for value, rows in cut.members().items()]
+            yield Sliced(cut.name, cut.sizes(test.rows.units.count), partial(_tally_of, test, cut.members()))
 
     found = decision.disagreement_finding(differing, len(test.rows), decided.threshold, has_columns)
     result = Tallied(

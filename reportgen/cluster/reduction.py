@@ -1,7 +1,6 @@
 """Saved predictions on a cluster: one pass to learn the labels and the scores' spread, and one to tally."""
 
 import math
-import operator
 import warnings
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +9,7 @@ from typing import Any
 from reportgen.analysis import decision
 from reportgen.analysis.evaluation import Context
 from reportgen.analysis.provenance import LabelHash
-from reportgen.analysis.tallying import Tallied
+from reportgen.analysis.tallying import Sliced, Tallied
 from reportgen.cluster import partitions
 from reportgen.cluster.grid import Grid
 from reportgen.cluster.partitions import Sums
@@ -117,6 +116,10 @@ def _bound(tally: Tally, grids: dict[int, Grid]) -> float:
     return max((bound for grid, ranking in pairs for bound in grid.error_bounds(ranking).values()), default=0.0)
 
 
+def _merged(tallies: dict[str, Tally], values: list[str]) -> Tally:
+    return tallies[values[0]] if len(values) == 1 else Tally.merged([tallies[value] for value in values])
+
+
 def _total(
     context: Context,
     survey: Dataset,
@@ -136,11 +139,11 @@ def _total(
     for cut in survey.slices:
         found = by_slice[cut.name]
         by_slice[cut.name] = {value: found[value] for value in [*cut.values, *sorted(found)] if value in found}
-    makers: Any = [
-        (name, [(value, partial(operator.getitem, found, value)) for value in found])
-        for name, found in by_slice.items()
+    sliced = [
+        Sliced(name, {value: tally.confusion.rows for value, tally in tallies.items()}, partial(_merged, tallies))
+        for name, tallies in by_slice.items()
     ]
-    model = Tallied({"test": whole}, threshold, decided.details, lambda: makers)
+    model = Tallied({"test": whole}, threshold, decided.details, lambda: sliced)
     model.findings += decision.disagreement_finding(sums.disagreements, whole.confusion.rows, decided.threshold)
     record: Details = {"source": "saved predictions", "partitions": pieces, "libraries": ["dask"]}
     if grids:

@@ -18,6 +18,8 @@ from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array
 from reportgen.wording import counted, joined, named, percent
 
+_FEW_SCORE_COLUMNS = 100
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -67,10 +69,11 @@ class Dataset:
         units = self.truth.units
         if units.count is None or units.mass is None:
             return self
-        if units.count.sum() > limits.EXPANDED_ROWS:
+        if (added := units.count.sum() - len(self)) > limits.ADDED_ROWS:
             raise InputError(
-                f"{at}: to be split or fitted, the counts would expand to {units.count.sum():,.0f} rows; the limit "
-                f"is {limits.EXPANDED_ROWS:,}. Split the data first, and name its parts under `data:`."
+                f"{at}: to be split or fitted, the counts would add {added:,.0f} rows to the table; the limit is "
+                f"{limits.ADDED_ROWS:,}. For saved predictions, split before you aggregate and name each row's part "
+                "in `split: {column: }`; to fit a model, use `weight` in place of `count`."
             )
         single = units.of(None, units.mass / units.count if units.weighted else None, units.group)
         rows = np.repeat(np.arange(len(self)), units.count.astype(np.int64))
@@ -87,6 +90,7 @@ def _label_column(table: Table, name: str, loaded: LoadedSpec, is_target: bool) 
     except TooManyValues as many:
         labels.refuse_unlike_labels(many.some, at, is_target)
         raise labels.too_many_classes(at) from None
+    table.refuse_long_labels(coded)
     if not (is_target and loaded.spec.classes):
         labels.refuse_unlike_labels(coded.values, at, is_target)
     return coded
@@ -205,21 +209,38 @@ def assemble(
     words = reading.words if reading else reader.vocabulary(fitted_classes)
     part = roles.parts(loaded, plan, table)
     needed = True if part is None else part != 0  # training rows need no saved prediction
-    cut = {
-        name: slices.cut_column(table, name, reading.cuts[name] if reading else None)
-        for name in dict.fromkeys(name for columns in spec.slice_columns for name in columns)
-    }
+    sliced, cuts = slices.read(loaded, table, reading.cuts if reading else {})
+    slices.refuse_too_many_cells(loaded, sliced, len(words.classes))
     dataset = Dataset(
-        Reading(words, {name: how for name, (_, how) in cut.items()}),
+        Reading(words, cuts),
         Truth(words.encode(reader.target), roles.units(loaded, table)),
         {name: reader.output(name, words, needed) for name in reader.models},
-        [slices.intersect(table, [cut[name][0] for name in columns]) for columns in spec.slice_columns],
+        sliced,
         part,
         roles.folds(loaded, table),
         roles.time(loaded, table),
         findings=list(words.findings),
     )
-    return _without_gaps(dataset, reader, needed)
+    dataset = _without_gaps(dataset, reader, needed)
+    if (column := spec.split_or_default.column) is not None and dataset.part is not None:
+        unplaced = np.zeros(table.rows, bool)
+        unplaced[dataset.table_rows(slice(None))] = dataset.part < 0
+        table.refuse(column, unplaced, "the row's part is missing. Write train, validation or test.")
+    return dataset
+
+
+def refuse_oversized_slices(loaded: LoadedSpec, plan: Plan) -> None:
+    """Check the slices' size from their own columns, where reading many classes' scores first would take long."""
+    spec = loaded.spec
+    score_columns = max(map(len, plan.score_columns.values()), default=0)
+    if score_columns <= _FEW_SCORE_COLUMNS or not spec.slice_columns:
+        return
+    names = {spec.target, *(name for columns in spec.slice_columns for name in columns)}
+    table = Table.load(plan.main.sources, {name: plan.main.kinds[name] for name in names}, spec.read.missing_values)
+    if table.rows:
+        target = _label_column(table, spec.target, loaded, is_target=True)
+        classes = min(len(target.values), score_columns)  # no more than there will turn out to be
+        slices.refuse_too_many_cells(loaded, slices.read(loaded, table, {})[0], classes)
 
 
 def _without_gaps(dataset: Dataset, reader: _Reader, needed: Array | bool) -> Dataset:

@@ -11,6 +11,7 @@ from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs.table import Coded
 from reportgen.results import Finding, note, warning
 from reportgen.spec.load import LoadedSpec
+from reportgen.spec.values import short_label
 from reportgen.stats.sample import Array
 from reportgen.wording import joined, named
 
@@ -217,6 +218,10 @@ def _check_classes(words: Vocabulary, loaded: LoadedSpec, target: Coded) -> None
         raise InputError(f"{at} has only the class {listed(words.classes)}. Name both with `classes: [..., ...]`.")
     if len(words.labels) > limits.CLASSES:
         raise too_many_classes(at)
+    try:
+        short_label(max(words.classes, key=len))  # a score column or a saved model may have named it
+    except ValueError as error:
+        raise InputError(f"{at}: the class {error} Shorten it.") from None
 
 
 def too_many_classes(at: str) -> InputError:

@@ -45,11 +45,13 @@ def units(loaded: LoadedSpec, table: Table) -> Units:
 
 def _few_labels(table: Table, name: str, what: str) -> Coded:
     try:
-        return table.labels(name, _MOST_FOLDS)
+        coded = table.labels(name, _MOST_FOLDS)
     except TooManyValues:
         raise InputError(
             f"{table.column_at(name)}: it has over {_MOST_FOLDS:,} values, too many to name {what}."
         ) from None
+    table.refuse_long_labels(coded)
+    return coded
 
 
 def parts(loaded: LoadedSpec, plan: Plan, table: Table) -> Array | None:

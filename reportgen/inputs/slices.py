@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from reportgen.inputs.labels import in_order, looks_missing, meaning, preferred
 from reportgen.inputs.numbers import FEW_VALUES
 from reportgen.inputs.table import Table, TooManyValues
 from reportgen.predictions import Slice, narrow_type
+from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array
 
 BLANK = "(blank)"
@@ -23,6 +25,26 @@ def _too_many(table: Table, columns: tuple[str, ...]) -> InputError:
         f"{table.sheets[0].name}: the slice {listed(columns)} has more than the limit of {limits.SLICE_VALUES:,} "
         "distinct values. Slice by a coarser column."
     )
+
+
+def read(loaded: LoadedSpec, table: Table, settled: Mapping[str, Cut]) -> tuple[list[Slice], dict[str, Cut]]:
+    """Return the spec's slices, and how each column was cut. Partitions pass the cuts `settled` for the whole."""
+    single, cuts = {}, {}
+    for name in dict.fromkeys(name for columns in loaded.spec.slice_columns for name in columns):
+        single[name], cuts[name] = _cut_column(table, name, settled.get(name))
+    return [_intersect(table, [single[name] for name in columns]) for columns in loaded.spec.slice_columns], cuts
+
+
+def refuse_too_many_cells(loaded: LoadedSpec, slices: list[Slice], classes: int) -> None:
+    """Every model is evaluated for every class in every slice value, so their product is limited."""
+    models = len(loaded.spec.named_models)
+    values = sum(len(cut.sizes(None)) for cut in slices)
+    if models * values * classes > limits.SLICE_CELLS:
+        raise InputError(
+            f"{loaded.at('slices' if loaded.spec.slices else 'gates')}: models × slice values × classes is "
+            f"{models:,} × {values:,} × {classes:,}, past the limit of {limits.SLICE_CELLS:,}. Slice by fewer or "
+            "coarser columns."
+        )
 
 
 def _edges(values: Array) -> list[float]:
@@ -49,8 +71,7 @@ def _is_quantity(labels: list[str]) -> bool:
     )
 
 
-def cut_column(table: Table, name: str, cut: Cut | None = None) -> tuple[Slice, Cut]:
-    """Partitions pass the `cut` that was settled for the whole."""
+def _cut_column(table: Table, name: str, cut: Cut | None = None) -> tuple[Slice, Cut]:
     if not isinstance(cut, list):
         try:
             coded = table.labels(name, FEW_VALUES if cut is None and table.is_numeric(name) else limits.SLICE_VALUES)
@@ -59,6 +80,7 @@ def cut_column(table: Table, name: str, cut: Cut | None = None) -> tuple[Slice, 
                 raise _too_many(table, (name,)) from None
         else:
             if cut is not None or not _is_quantity(coded.values):
+                table.refuse_long_labels(coded)
                 cut = _names(coded.values) if cut is None else cut
                 values = in_order(set(cut.values()) - {BLANK})
                 places = {value: code for code, value in enumerate([*values, BLANK])}
@@ -83,7 +105,7 @@ def _names(values: list[str]) -> dict[str, str]:
     return {folded: preferred(texts) for folded, texts in spellings.items()}
 
 
-def intersect(table: Table, parts: list[Slice]) -> Slice:
+def _intersect(table: Table, parts: list[Slice]) -> Slice:
     result = parts[0]
     for part in parts[1:]:
         keys = result.codes.astype(np.int64) * len(part.values) + part.codes

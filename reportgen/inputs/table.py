@@ -12,6 +12,7 @@ from reportgen.inputs.arrays import as_text, is_numeric, to_numpy
 from reportgen.inputs.files import readable
 from reportgen.inputs.source import Kind, Sheet, Source, fold
 from reportgen.predictions import narrow_type
+from reportgen.spec.values import short_label
 from reportgen.stats.sample import Array
 
 
@@ -114,6 +115,14 @@ class Table:
                 start += len(chunk)
             per_file.append({text for text in seen if index[text] >= 0})
         return Coded(name, list(index)[blanks:], codes, per_file)
+
+    def refuse_long_labels(self, column: Coded) -> None:
+        """Refuse a column whose values the report would show, if one is past the limit."""
+        for code, value in enumerate(column.values):
+            try:
+                short_label(value)
+            except ValueError as error:
+                self.refuse(column.name, column.codes == code, f"{error} Shorten it, or name another column.")
 
     def keys(self, name: str) -> pa.Array:
         """Identifiers as trimmed text, with 7.0 as 7; none may be blank."""

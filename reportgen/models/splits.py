@@ -57,13 +57,7 @@ class Splitter:
         if dataset.part is None:
             parts = self._by_shares()
         else:
-            if self.trains and (blank := np.count_nonzero(dataset.part < 0)):
-                raise InputError(
-                    f"{self.loaded.at('split')}: {quoted(split.column)} is missing in {blank:,} rows. Write train, "
-                    "validation or test in each."
-                )
-            marks = np.where(dataset.part < 0, PARTS.index("test"), dataset.part)
-            parts = {name: np.flatnonzero(marks == index) for index, name in enumerate(PARTS)}
+            parts = {name: np.flatnonzero(dataset.part == index) for index, name in enumerate(PARTS)}
             self._refuse_shared_groups(parts)
             if split.validation:
                 self._add_validation(parts, split.validation)

@@ -47,6 +47,12 @@ class LoadedSpec:
     folder: Path
     document: Document
     path: Path | None = None
+    as_release_1: bool = False  # for `verify` alone: release 1 kept every slice value, with all its classes
+
+    @property
+    def least_slice_rows(self) -> int:
+        """Slice values with fewer test rows are pooled."""
+        return 1 if self.as_release_1 else self.spec.min_slice_rows
 
     def at(self, *place: str | int) -> str:
         """Where a key is, to open a message with."""
@@ -94,7 +100,7 @@ def _explained(detail: Mapping[str, Any]) -> str:
     kind, found = detail["type"], detail["input"]
     if kind == "extra_forbidden":
         return _unknown_key(str(place[-1]), _PARTS.get(place[0], Spec) if len(place) > 1 else Spec)
-    key = ".".join(str(step) for step in place if isinstance(step, str) and step)
+    key = ".".join(step[:60] for step in place if isinstance(step, str) and step not in ("", "[key]"))
     if kind == "missing":
         part = _PARTS.get(place[0], Spec)
         return f"`{key}` is missing. Add it: {part.model_fields[str(place[-1])].description}"

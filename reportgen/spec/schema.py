@@ -8,7 +8,7 @@ from reportgen import limits
 from reportgen.errors import listed, quoted, suggestion
 from reportgen.spec.base import Part
 from reportgen.spec.model import ModelSpec
-from reportgen.spec.values import Lowered, MetricName, Number, Seed, Share, Text, Texts, Whole, as_list, text
+from reportgen.spec.values import Label, Lowered, MetricName, Number, Seed, Share, Text, Texts, Whole, as_list, text
 from reportgen.stats.metrics import METRICS
 
 PARTS = ("train", "validation", "test")
@@ -180,7 +180,7 @@ def _costs(given: dict[str, Any]) -> Any:
 
 _Table = dict[Text, dict[Text, Number]]
 Costs = Annotated[_Table, BeforeValidator(_costs, json_schema_input_type=dict[str, float | dict[str, float]])]
-Classes = Annotated[dict[str, Text], BeforeValidator(_classes, json_schema_input_type=list[Text] | dict[str, Text])]
+Classes = Annotated[dict[Label, Label], BeforeValidator(_classes, json_schema_input_type=list[Text] | dict[str, Text])]
 Data = Annotated[Any, BeforeValidator(_data, json_schema_input_type=str | list[str] | dict[str, str])]
 FeatureChoice = Annotated[
     Features,
@@ -216,6 +216,7 @@ class Spec(Part):
         None, description="`{false_positive:, false_negative:}`, or `{ACTUAL: {PREDICTED: cost}}`."
     )
     slices: Slices = Field([], description="Columns to break the results down by; a list is an intersection.")
+    min_slice_rows: Whole = Field(5, ge=1, description="Slice values with fewer test rows are pooled as `(other)`.")
     gates: Annotated[list[Gate], BeforeValidator(as_list)] = Field(
         [], description="Checks that decide the exit status."
     )
@@ -224,7 +225,7 @@ class Spec(Part):
     confidence: Number = Field(0.95, ge=0.5, lt=1, description="The level of every interval.")
     seed: Seed = Field(0, description="Fills every seed and `random_state` that is not set.")
     model: ModelSpec | None = Field(None, description="The one model, which is named `model`.")
-    models: dict[Text, ModelSpec] = Field({}, description="Several models by name. The first is under review.")
+    models: dict[Label, ModelSpec] = Field({}, description="Several models by name. The first is under review.")
 
     @property
     def named_models(self) -> dict[str, ModelSpec]:

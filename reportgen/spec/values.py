@@ -7,8 +7,9 @@ import re
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from reportgen import limits
 from reportgen.errors import quoted, suggestion
 from reportgen.spec.yaml_text import Plain
 from reportgen.stats.metrics import METRICS
@@ -76,6 +77,15 @@ def metric_name(value: Any) -> str:
     return name
 
 
+def short_label(label: str) -> str:
+    """Return the label, unless it is past the limit: the page repeats each one many times."""
+    if len(label) > limits.LABEL_CHARACTERS:
+        raise ValueError(
+            f"{quoted(label)} has {len(label):,} characters; the limit for a label is {limits.LABEL_CHARACTERS:,}."
+        )
+    return label
+
+
 def as_list(value: Any) -> Any:
     if isinstance(value, str | dict) or not hasattr(value, "__iter__"):
         return [value]
@@ -87,6 +97,7 @@ Whole = Annotated[int, BeforeValidator(to_number)]
 Seed = Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(to_number)]
 Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(to_number)]
 Text = Annotated[str, BeforeValidator(text, json_schema_input_type=str | float | bool)]
+Label = Annotated[Text, AfterValidator(short_label)]
 Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=str | list[Text])]
 Parameter = Annotated[Any, BeforeValidator(parameter)]
 MetricName = Annotated[str, BeforeValidator(metric_name), Field(json_schema_extra={"enum": [*METRICS]})]

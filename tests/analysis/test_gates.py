@@ -27,7 +27,9 @@ TABLE = pd.DataFrame(
     ],
 )
 def test_every_form(gate, passed, words):
-    (judged,) = results(TABLE, {"prediction": "p"}, count="n", gates=[{"metric": "recall", **gate}])["gates"]
+    (judged,) = results(TABLE, {"prediction": "p"}, count="n", min_slice_rows=4, gates=[{"metric": "recall", **gate}])[
+        "gates"
+    ]
     assert judged["passed"] == passed
     assert words in judged["text"]
 

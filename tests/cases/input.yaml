@@ -137,3 +137,9 @@
   spec: "{data: d.csv, target: y, model: {score: s}}"
   exit: 2
   says: [rows]
+
+- name: a blank in the split column is not a test row
+  files: {d.csv: "y,s,part\n1,.9,test\n0,.2,test\n1,.8,train\n0,.3,train\n1,.99,\n0,.01,\n"}
+  spec: "{data: d.csv, target: y, split: {column: part}, model: {score: s}}"
+  exit: 2
+  says: [part, line 6]

@@ -34,6 +34,7 @@ def numbers(found):
 def test_parts_give_the_local_results(address, suffix, spec):
     table = scored(3000).sort_values(["y", "region"])  # some parts hold one class, and one region
     table.loc[:20, "s"] = table.s.round(1)
+    table.loc[[5, 900, 1800, 2000, 2500, 2999], "region"] = ["isle", "isle", "isle", "moor", "moor", "moor"]
     data, spec = in_parts(table, suffix=suffix), spec | {"slices": ["region", "age"]}
     local, spread = results(data, **spec), results(data, None, {"dask": address}, **spec)
     assert numbers(spread) == pytest.approx(numbers(local), abs=1e-9)

@@ -4,7 +4,7 @@ from tests.support import first, refusal, results, scored
 
 
 def sizes(table, *columns):
-    (found,) = first(results(table, slices=[list(columns)]))["slices"].values()
+    (found,) = first(results(table, slices=[list(columns)], min_slice_rows=1))["slices"].values()
     return {value: evaluation["rows"] for value, evaluation in found.items()}
 
 

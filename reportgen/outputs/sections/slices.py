@@ -14,7 +14,8 @@ def _shown(values: dict[str, Evaluation], weak: list[str]) -> list[str]:
     """Of many values: the clearly weak, those whose accuracy is surely lowest, and the largest."""
     if len(values) <= _MOST_VALUES:
         return list(values)
-    worst = dict.fromkeys([*weak, *sorted(values, key=lambda value: values[value]["metrics"]["accuracy"]["high"])])
+    by_accuracy = sorted(values, key=lambda value: values[value]["metrics"]["accuracy"].get("high", 1))
+    worst = dict.fromkeys([*weak, *by_accuracy])
     largest = sorted(values, key=lambda value: -values[value]["rows"])
     return list(dict.fromkeys([*list(worst)[: _MOST_VALUES // 2], *largest]))[:_MOST_VALUES]
 
