@@ -3,11 +3,14 @@
 import importlib
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from reportgen.errors import InputError, quoted, suggestion
+from reportgen.models.allowances import is_estimator
+from reportgen.models.guard import HOW_TO_TRUST, Guard
 
 _LIBRARIES = {
     "sklearn": "scikit-learn",
@@ -19,13 +22,18 @@ _LIBRARIES = {
 _SHORT_NAMES = {"XGBClassifier": "xgboost", "LGBMClassifier": "lightgbm", "CatBoostClassifier": "catboost"}
 # Tried in turn before scikit-learn's full list, which imports all of it.
 _USUAL_MODULES = ("linear_model", "preprocessing", "svm", "tree", "ensemble", "neighbors", "decomposition")
-_NOT_ESTIMATOR_MODULES = re.compile(r"_.*|tests?|testing|conftest|externals|setup")
-_TUPLES = ("_range", "_sizes", "cat_features", "text_features")  # CatBoost cannot be cloned with lists
-# Parameters through which an estimator reads or writes files, loads cached pickles or opens connections.
-_REACHES_OUT = re.compile(
-    r"memory|input|machines?|machine_list.*|mlist|workers|nodes|fs|config|save_snapshot|input_borders|output_borders"
-    r"|.*(file|filename|_dir|_path)|forced_splits|(input|output|init)_model|model_(in|out)(put)?"
+# The public modules that hold estimators. Others, such as xgboost.dask and imblearn.keras, are not even imported.
+_ALLOWED_MODULE = re.compile(
+    r"""sklearn\.(calibration|cluster|compose|covariance|cross_decomposition|decomposition|discriminant_analysis|dummy
+        |ensemble|feature_extraction(\.text|\.image)?|feature_selection|frozen|gaussian_process|impute|isotonic
+        |kernel_approximation|kernel_ridge|linear_model|manifold|mixture|model_selection|multiclass|multioutput
+        |naive_bayes|neighbors|neural_network|pipeline|preprocessing|random_projection|semi_supervised|svm|tree)
+    | imblearn(\.(base|combine|ensemble|over_sampling|pipeline|under_sampling))?
+    | (xgboost|lightgbm)(\.sklearn)?
+    | catboost(\.core)?""",
+    re.VERBOSE,
 )
+_TUPLES = ("_range", "_sizes", "cat_features", "text_features")  # CatBoost cannot be cloned with lists
 
 
 @dataclass(frozen=True)
@@ -45,8 +53,8 @@ def install_hint(module: str | None) -> str:
 
 def _scikit_learn_class(name: str, at: str) -> Any:
     for module in _USUAL_MODULES:
-        if inspect.isclass(found := getattr(importlib.import_module(f"sklearn.{module}"), name, None)):
-            return found
+        if inspect.isclass(kind := getattr(importlib.import_module(f"sklearn.{module}"), name, None)):
+            return kind
     from sklearn.utils import all_estimators
 
     known = dict(all_estimators())
@@ -61,77 +69,89 @@ def _scikit_learn_class(name: str, at: str) -> Any:
     return known[name]
 
 
+def _is_allowed(kind: type) -> bool:
+    """A class is judged by where it is defined: lightgbm also offers those of lightgbm.dask, which open sockets."""
+    public_module = kind.__module__.partition("._")[0]
+    return bool(_ALLOWED_MODULE.fullmatch(public_module))
+
+
 def _class_named(name: str, trust: Trust, at: str) -> Any:
     module, _, attribute = (f"{_SHORT_NAMES[name]}.{name}" if name in _SHORT_NAMES else name).rpartition(".")
-    steps = module.split(".")
-    is_allowed = steps[0] in _LIBRARIES and not any(map(_NOT_ESTIMATOR_MODULES.fullmatch, steps))
     if not all(part.isidentifier() for part in name.split(".")):
         raise InputError(
             f"{at}: {quoted(name)} is not a class name. Give the name alone, and its arguments as `params`."
         )
     if not module:
-        found = _scikit_learn_class(name, at)
-    elif not (is_allowed or trust.everything):
+        kind = _scikit_learn_class(name, at)
+    elif not (trust.everything or _ALLOWED_MODULE.fullmatch(module)):
         raise InputError(
-            f"{at}: {quoted(name)} is not an estimator of {', '.join(_LIBRARIES.values())}. Importing another "
-            "module runs its code; if you trust it and this spec, pass --trust (in Python, trust=True)."
+            f"{at}: {quoted(name)} is not an estimator of {', '.join(_LIBRARIES.values())}. Name a class of theirs, "
+            f"never a function. Importing another module runs its code. {HOW_TO_TRUST}"
         )
     else:
         try:
-            found = getattr(importlib.import_module(module), attribute, None)
+            kind = getattr(importlib.import_module(module), attribute, None)
         except ImportError as error:
             raise InputError(f"{at}: {quoted(name)} cannot be imported: {error}. {install_hint(module)}") from None
-    is_estimator = inspect.isclass(found) and hasattr(found, "fit") and hasattr(found, "get_params")
-    if not is_estimator or not (trust.everything or found.__module__.partition(".")[0] in _LIBRARIES):
+    if not (inspect.isclass(kind) and is_estimator(kind)):
         raise InputError(f"{at}: {quoted(name)} is not an estimator class. Name a class with `fit`, never a function.")
-    return found
+    if not (trust.everything or _is_allowed(kind)):
+        raise InputError(f"{at}: {quoted(name)} may use files or the network. {HOW_TO_TRUST}")
+    return kind
 
 
 @dataclass(frozen=True)
 class Factory:
+    """Makes the estimators that one place in a spec describes."""
+
     trust: Trust
     seed: int
     at: str
+
+    @property
+    def _guard(self) -> Guard:
+        return Guard(self.trust.everything, self.at)
 
     def make(self, given: Any, params: Mapping[str, Any]) -> Any:
         """An unfitted estimator from a name or an object, with every unset `random_state` filled."""
         from sklearn.base import clone
 
-        try:
-            if isinstance(given, str):
-                made = _class_named(given.strip(), self.trust, self.at)
-                quiet = {"allow_writing_files": False} if made.__module__.startswith("catboost") else {}
-                made = clone(made(**quiet | self._values(params, _accepted(made), made.__name__)))
-            else:
-                made = self.configured(clone(given() if inspect.isclass(given) else given), params)
-        except (TypeError, RuntimeError) as error:
-            raise InputError(f"{self.at}: the estimator cannot be built: {error}") from None
-        return self.seeded(made)
+        if not isinstance(params, Mapping):
+            raise InputError(f"{self.at}: `params` must map names to values, as in {{C: 1}}; found {quoted(params)}.")
+        with self._building():
+            if not isinstance(given, str):
+                return self.configured(clone(given() if inspect.isclass(given) else given), params)
+            kind = _class_named(given.strip(), self.trust, self.at)
+            quiet = {"allow_writing_files": False} if kind.__module__.startswith("catboost") else {}
+            return self.seeded(clone(self._guard.construct(kind, quiet | self._values(params))))
 
     def configured(self, estimator: Any, params: Mapping[str, Any]) -> Any:
-        accepted = _accepted(type(estimator)) and list(estimator.get_params())
-        values = self._values(params, accepted, type(estimator).__name__)
-        return self.seeded(estimator.set_params(**values) if values else estimator)
+        """The same estimator, with these parameters set and every unset `random_state` filled."""
+        with self._building():
+            return self.seeded(self._guard.configure(estimator, self._values(params)))
+
+    @contextmanager
+    def _building(self) -> Iterator[None]:
+        """The libraries raise errors of many types, some their own, at a parameter of the wrong shape."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"{self.at}: the estimator cannot be built: {error}") from None
 
     def seeded(self, estimator: Any) -> Any:
+        """The same estimator, with every unset `random_state` filled."""
         params = estimator.get_params()
         unset = [key for key, value in params.items() if key.rpartition("__")[2] == "random_state" and value is None]
         return estimator.set_params(**dict.fromkeys(unset, self.seed)) if unset else estimator
 
-    def _values(self, params: Mapping[str, Any], accepted: list[str] | None, owner: str) -> dict[str, Any]:
-        for key in params:
-            if accepted is not None and key not in accepted:
-                hint = suggestion(key, accepted, "parameters", 30)
-                raise InputError(f"{self.at}: {owner} has no parameter {quoted(key)}. {hint}")
-        return {key: self._value(key, value) for key, value in params.items()}
+    def _values(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        return {str(key): self._value(str(key), value) for key, value in params.items()}
 
     def _value(self, key: str, value: Any) -> Any:
-        if value and _REACHES_OUT.fullmatch(key.rpartition("__")[2]) and not self.trust.everything:
-            raise InputError(
-                f"{self.at}: the parameter {quoted(key)} lets an estimator use files or the network. If you trust "
-                "this spec, pass --trust (in Python, trust=True)."
-            )
-        if isinstance(value, dict) and "estimator" in value and value.keys() <= {"estimator", "params"}:
+        """A value as its library takes it, with nested estimators built."""
+        if _describes_estimator(value):
             return self.make(value["estimator"], value.get("params") or {})
         if isinstance(value, dict):
             return {name: self._value(str(name), item) for name, item in value.items()}
@@ -142,7 +162,5 @@ class Factory:
         return value
 
 
-def _accepted(kind: type) -> list[str] | None:
-    """The constructor's parameters, or None if it takes any."""
-    parameters = inspect.signature(kind).parameters
-    return None if any(item.kind is item.VAR_KEYWORD for item in parameters.values()) else list(parameters)
+def _describes_estimator(value: Any) -> bool:
+    return isinstance(value, dict) and "estimator" in value and value.keys() <= {"estimator", "params"}

@@ -13,10 +13,12 @@ from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.features import feature_frame
 from reportgen.inputs.table import Table
 from reportgen.models import fitting, leakage, search, splits
-from reportgen.models.description import final_name, plain, without_paths
+from reportgen.models.description import final_name, plain, secrets
 from reportgen.models.estimators import Factory, Trust
 from reportgen.models.fitting import Classes
+from reportgen.models.guard import Guard
 from reportgen.models.parallel import Workers
+from reportgen.models.redaction import public_text
 from reportgen.predictions import Fold, Folded, Output
 from reportgen.results import Finding
 from reportgen.spec.load import LoadedSpec
@@ -82,15 +84,18 @@ class Runner:
         return search.Search(features, splits.strata(self.dataset), weights, classes, places, resample, spec.seed)
 
     def cross_validate(self, name: str, runs: search.Search, tried: list[search.Candidate], metric: str) -> Folded:
+        if self.loaded.spec.named_models[name].file is not None:
+            Guard(self.trust.everything, self.loaded.model_at(name, "file")).check_saved(tried[0].estimator)
         folds, scheme = self._folds
 
         def score(fold: Fold, output: Output) -> float | str:
             return self.score(name, metric, fold, output)
 
         trials, outputs = runs.run(tried, folds, score, self.workers)
-        for trial in trials:
+        for trial, candidate in zip(trials, tried, strict=True):
+            hidden = set(secrets([candidate.estimator, *candidate.steps]))
             trial.params = plain(trial.params)
-            trial.outcomes = [without_paths(item) if isinstance(item, str) else item for item in trial.outcomes]
+            trial.outcomes = [public_text(item, hidden) if isinstance(item, str) else item for item in trial.outcomes]
         chosen = search.choose(trials, METRICS[metric].merit, self.loaded.model_at(name))
         kept = outputs[chosen] or replace(runs, unconverged=[]).run([tried[chosen]], folds, score, self.workers)[1][0]
         return Folded(metric, scheme, folds, trials, chosen, kept)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +18,9 @@ from reportgen.wording import counted, joined, named
 
 def plan(runner: Runner, name: str) -> Callable[[], Predictions]:
     """Check all that can be checked, and return the long part."""
-    from sklearn.base import is_classifier, is_regressor
-
     model, factory = runner.loaded.spec.named_models[name], runner.factory(name)
     estimator = factory.make(model.estimator, model.params)
-    if hasattr(estimator, "__sklearn_tags__") and not is_classifier(estimator):
-        kind = "a regression model, not a classifier" if is_regressor(estimator) else "not a classifier"
-        raise InputError(f"{factory.at}: {type(estimator).__name__} is {kind}. Name one, such as LogisticRegression.")
+    _require_classifier(estimator, factory.at)
     prepared = preprocess.prepare(runner.default_frame, model.preprocess, estimator, runner.parts["train"], factory)
     tried = search.candidates(model.grid, prepared.steps, estimator, factory)
     metric = runner.check(name, score_kind(tried[0].estimator))
@@ -36,6 +33,21 @@ def plan(runner: Runner, name: str) -> Callable[[], Predictions]:
         )
         runner.findings.append((None, note("feature_left_out", text)))
     return lambda: _train(runner, name, runs, tried, metric, prepared)
+
+
+def _require_classifier(estimator: Any, at: str) -> None:
+    from sklearn.base import is_classifier, is_regressor
+
+    name = type(estimator).__name__
+    try:
+        if not hasattr(estimator, "__sklearn_tags__") or is_classifier(estimator):
+            return
+    except (AttributeError, TypeError, ValueError):  # a wrapper answers by asking what it wraps
+        raise InputError(
+            f"{at}: {name} lacks the estimators that it wraps. Write each in `params` as {{estimator: NAME}}."
+        ) from None
+    kind = "a regression model, not a classifier" if is_regressor(estimator) else "not a classifier"
+    raise InputError(f"{at}: {name} is {kind}. Name one, such as LogisticRegression.")
 
 
 def _train(

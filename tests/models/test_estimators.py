@@ -32,6 +32,8 @@ def test_trust_allows_it(monkeypatch, tmp_path):
     [
         ({"estimator": "sklearn.datasets.load_iris"}, "never a function"),
         ({"estimator": "LogisticRegresion"}, "Did you mean 'LogisticRegression'"),
+        ({"estimator": "SelfTrainingClassifier"}, "lacks the estimators that it wraps"),
+        ({"estimator": "BaggingClassifier", "params": {"estimator": "SVC"}}, "{estimator: NAME}"),
         ({"estimator": "LinearRegression"}, "a regression model"),
         ({"estimator": "LogisticRegression", "params": {"max_itr": 5}}, "Did you mean 'max_iter'"),
         ({"estimator": "LogisticRegression", "params": {"C": -1}}, "'C' parameter"),
