@@ -88,6 +88,9 @@ _SCIKIT_LEARN = {
         smote steps svm_estimator tomek transformer transformer_list transformers
         """,
     ),
+    # Of earlier releases that are still supported.
+    "base_estimator": ESTIMATORS,
+    "force_int_remainder_cols": FLAG,
     **_each(GRID, "param_distributions param_grid"),
     "fun_args": arguments("alpha"),
     "kernel_params": arguments("coef0", "degree", "gamma"),
@@ -146,7 +149,8 @@ _LIGHTGBM = {
         monotone_penalty/mc_penalty/monotone_splits_penalty/ms_penalty multi_error_top_k
         neg_bagging_fraction/neg_bagging/neg_sub_row/neg_subsample num_class/num_classes num_gpu num_grad_quant_bins
         num_iteration_predict
-        num_iterations/max_iter/n_estimators/n_iter/nrounds/num_boost_round/num_iteration/num_round/num_rounds/num_tree/num_trees
+        num_iterations/max_iter/n_estimators/n_iter/nrounds/num_boost_round/
+        num_iteration/num_round/num_rounds/num_tree/num_trees
         num_leaves/max_leaf/max_leaf_nodes/max_leaves/num_leaf num_threads/n_jobs/nthread/nthreads/num_thread
         objective/app/application/loss/objective_type objective_seed other_rate path_smooth poisson_max_delta_step
         pos_bagging_fraction/pos_bagging/pos_sub_row/pos_subsample pred_early_stop pred_early_stop_freq
@@ -208,7 +212,7 @@ _CATBOOST = {
         """,
     ),
     **_each(JOINED_WORDS, "device_config devices"),
-    # Labels, column names, and descriptions such as Logloss:border=0.5.
+    # Labels, column names, and descriptions such as F1:use_weights=false.
     **_each(
         TEXT,
         """

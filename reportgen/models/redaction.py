@@ -29,12 +29,15 @@ _KNOWN_SECRET = re.compile(
 
 _URL = re.compile(r"""(?<![\w+.-])(?P<scheme>[A-Za-z][\w+.-]*://)(?:\S*@)?(?P<place>[^\s'"?#]*)(?:[?#][^\s'"]*)?""")
 _LOCAL_SCHEME = re.compile(r"(?<![\w+.-])(?:file:(?://[^\s/]*)?|[a-z][\w+.-]*:/{2,})(?=/)", re.IGNORECASE)
+_LOGIN = re.compile(r"(?<![\w.-])[\w.-]+:[^\s/:@]+@(?=[A-Za-z])")  # user:password@host, with no scheme
 _PATH = re.compile(
-    r"""(?: (?<![^\s'"`=:,;|(\[{<>@]) | (?<=-[A-Z]) )     # after a delimiter, or an option such as -I
-    (?: (?<!:)/+(?=[\w.]) | /(?=[\w.])                    # a root, but not the slashes of a URL
-      | [A-Za-z]:[\\/]+ | ~[\w.-]*[\\/] | (?:\.\.[\\/]){2,}
-      | \\{2,}(?:\?\\+)?[\w.$:-]{2,}\\+ )                 # a network share
-    (?: [^\s'"\\/]+ (?:(?:[ ]|(?<=\w)')[^\s'"\\/]+)* [\\/]+ )*   # folders, which may hold spaces
+    r"""(?: (?<![^\s'"`=:,;|(\[{<>@]) | (?<=-[A-Z]) )  # after a delimiter, or an option such as -I
+    (?: (?: / | (?<!:)/+ ) (?=[\w.][\w .@+-]*/)        # a root before a folder, but not the slashes of a URL
+      | [A-Za-z]:[\\/]+                                # a drive
+      | \\{2,}(?:\?\\+)?[\w.$:-]{2,}\\+                # a network share
+      | ~[\w.-]*[\\/]                                  # a home folder
+      | (?:\.\.[\\/]){2,} )                            # a long way up
+    (?: [^\s'"\\/]+ (?:[ '][^\s'"\\/]+)* [\\/]+ )*     # folders, whose names may hold spaces
     [^\s'"\\/]*""",
     re.VERBOSE,
 )
@@ -57,7 +60,7 @@ def public_text(text: str, secrets: Iterable[str] = ()) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", HIDDEN, text)
     text = _URL.sub(r"\g<scheme>\g<place>", _LOCAL_SCHEME.sub("", text))
-    text = _up_to_named_secret(_KNOWN_SECRET.sub(HIDDEN, text))
+    text = _up_to_named_secret(_KNOWN_SECRET.sub(HIDDEN, _LOGIN.sub("", text)))
     return _PATH.sub(lambda path: _last_name(path[0]), text)
 
 

@@ -120,7 +120,12 @@ def test_the_command_refuses_and_writes_nothing(model, named):
         nested("XGBClassifier", eta=0.1, eval_metric=["error@0.7"], objective="binary:logistic", device="cuda:0"),
         nested("XGBClassifier", monotone_constraints={"unit price": 1}, interaction_constraints="[[0, 1]]"),
         nested("LGBMClassifier", min_data=5, metric="auc,binary_logloss", is_unbalance=True, class_weight={"a b": 2}),
-        nested("CatBoostClassifier", loss_function="Logloss:border=0.5", cat_features=["home town"], has_time=True),
+        nested(
+            "CatBoostClassifier",
+            loss_function="Focal:focal_alpha=0.3;focal_gamma=2",
+            cat_features=["home town"],
+            has_time=True,
+        ),
         searched(pipeline(LOGISTIC), s=["passthrough", nested("PCA")], c__solver=["saga"]),
     ],
 )

@@ -41,6 +41,7 @@ def test_a_secret_is_hidden_at_any_depth(name):
         ("in /home/someone.", "in ~"),
         ("postgresql://someone:p@ss/word@db.example/main", "postgresql://db.example/main"),
         ("get https://example.org/v1?sig=s3cr3t&a=1 now", "get https://example.org/v1 now"),
+        ("someone:s3cr3t@db.example/main", "db.example/main"),
         ("host=db password=two words", "host=db password=(hidden)"),
         ('{"apiKey": "s3cr3t"}', '{"apiKey": (hidden)'),
         ("run --token s3cr3t", "run --token (hidden)"),
@@ -58,6 +59,7 @@ def test_paths_and_secrets_are_cut_from_text(given, shown):
     [
         {"token_pattern": r"(?u)\b\w\w+\b", "tokenizer": "word", "max_tokens": 5, "pad_token": "<pad>"},
         {"token_pattern": r"[^/]+/[^/]+", "separator": "/", "unit": "km/h", "pattern": r"\\b\\w+"},
+        {"token_pattern": r"[/.a-z]\w+", "eval_metric": "error@0.7"},
         {"class_weight": {"secret": 2, "n/a": 1}, "vocabulary": {"password": 0}, "stop_words": ["key", "token"]},
         {"passthrough": True, "keep_empty_features": 1, "author": "A", "sort_key": "age", "api_key": None},
         {"objective": "binary:logistic", "loss_function": "Logloss:border=0.5", "source": "https://example.org/a/b"},
