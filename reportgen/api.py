@@ -1,5 +1,6 @@
 """The Python API. The command line goes through the same functions."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen import pipeline
+from reportgen import host, pipeline
 from reportgen import results as record
 from reportgen.errors import InputError
 from reportgen.inputs.formats import arrow_column
@@ -39,13 +40,15 @@ class Report:
     @property
     def html(self) -> str:
         if self._html is None:
-            self._html = page.render(self.results, self.templates, self.painter)
+            with host.warning_filters_kept():
+                self._html = page.render(self.results, self.templates, self.painter)
         return self._html
 
     @property
     def markdown(self) -> str:
         return summaries.markdown(self.results, self.templates)
 
+    @host.warning_filters_kept()
     def _email(self) -> bytes:
         from reportgen.outputs.mail import message
 
@@ -60,7 +63,7 @@ class Report:
         junit: PathLike | None = None,
         email: PathLike | None = None,
     ) -> None:
-        """Write the page to `path`, and any other outputs: all of them or, on a fault, none."""
+        """Write the page to `path`, and any other outputs: all of them or, on a fault, none. `-` is standard output."""
         if path is not None and Path(path).suffix.lower() in (".json", ".md", ".xml", ".eml", ".pdf"):
             raise InputError(
                 f"{path}: the page is HTML. Ask for other formats by name: json, markdown, junit or email."
@@ -85,6 +88,7 @@ class Report:
         return page.framed(self.html, self.results["title"])
 
 
+@host.warning_filters_kept()
 def build(
     spec: SpecSource,
     *,
@@ -102,11 +106,16 @@ def build(
 
 
 def build_with(loaded: LoadedSpec, options: pipeline.Options, templates: Path | None) -> Report:
+    """The report on a spec that is already loaded."""
     page.check_templates(templates)
-    results, inputs = pipeline.run(loaded, options)
+    runs_models = not all(model.has_columns for model in loaded.spec.named_models.values())
+    changes_settings = runs_models or options.dask is not None
+    with host.settings_lock if changes_settings else contextlib.nullcontext():
+        results, inputs = pipeline.run(loaded, options)
     return Report(results, templates, [path.absolute() for path in inputs] + page.template_files(templates))
 
 
+@host.warning_filters_kept()
 def evaluate(
     y_true: Any,
     *,

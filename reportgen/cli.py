@@ -13,7 +13,9 @@ from typing import Annotated
 import typer
 
 from reportgen import progress
+from reportgen.console import say, stdout_reserved
 from reportgen.errors import InputError
+from reportgen.outputs import streams, writing
 from reportgen.version import VERSION
 
 FAILED, BAD_INPUT, BUG, INTERRUPTED = 1, 2, 3, 130
@@ -38,14 +40,6 @@ Jobs = Annotated[
 Dask = Annotated[str | None, typer.Option(metavar="ADDRESS|local", help="Run on a Dask cluster.")]
 
 
-def _say(text: str, *, err: bool = False) -> None:
-    """Users' text may hold escape sequences, or a line that a CI runner would take for a command."""
-    lines = ("".join(char if char.isprintable() else " " for char in line) for line in text.split("\n"))
-    typer.echo(
-        "\n".join(line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line for line in lines), err=err
-    )
-
-
 @contextlib.contextmanager
 def _exit_status() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
@@ -57,16 +51,16 @@ def _exit_status() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        _say(f"error: {error}", err=True)
+        say(f"error: {error}", err=True)
         raise typer.Exit(BAD_INPUT) from None
     except MemoryError:
-        _say("error: out of memory. Aggregate the rows with `count`, or split them into parts for --dask.", err=True)
+        say("error: out of memory. Aggregate the rows with `count`, or split them into parts for --dask.", err=True)
         raise typer.Exit(BAD_INPUT) from None
     except KeyboardInterrupt:
-        _say("Interrupted.", err=True)
+        say("Interrupted.", err=True)
         raise typer.Exit(INTERRUPTED) from None
     except Exception:
-        _say(
+        say(
             f"{traceback.format_exc()}This is a bug in reportgen {VERSION}, not in your input. Please report it.",
             err=True,
         )
@@ -77,7 +71,8 @@ def _exit_status() -> Iterator[None]:
 
 def _version(asked: bool) -> None:
     if asked:
-        typer.echo(f"reportgen {VERSION}")
+        with _exit_status():
+            say(f"reportgen {VERSION}")
         raise typer.Exit
 
 
@@ -111,26 +106,31 @@ def build(
     dask: Dask = None,
     open_page: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
-    """Build a report from a spec."""
+    """Build a report from a spec. One FILE may be -, for standard output."""
     from reportgen.outputs.painter import background_painter
 
-    with _exit_status(), background_painter() as painter:
-        from reportgen.outputs import writing
-        from reportgen.spec.load import load_spec
-
-        loaded = load_spec(spec)
-        targets = [path for path in (output, json, markdown, junit, email) if path]
+    targets = [path for path in (output, json, markdown, junit, email) if path]
+    with _exit_status():
+        # First, while every open descriptor is the caller's and none is the painter's.
         writing.check(targets, [spec])
-        from reportgen import api, pipeline
-        from reportgen.models.estimators import Trust
+        if open_page and streams.is_stream(output):
+            raise InputError(f"--open needs a file, and {output} is a stream. Name a file with -o.")
+        writes_to_stdout = any(map(streams.is_stdout, targets))
+        with background_painter() as painter:
+            from reportgen.spec.load import load_spec
 
-        options = pipeline.Options(
-            Trust(trust, tuple(trust_type or ())), jobs, dask, baseline, lambda inputs: writing.check(targets, inputs)
-        )
-        report = api.build_with(loaded, options, templates)
-        report.painter = painter
-        report.save(output, json=json, markdown=markdown, junit=junit, email=email)
-        _say(f"{report!r}\n\nWrote {', '.join(map(str, targets))}")
+            loaded = load_spec(spec)
+            from reportgen import api, pipeline
+            from reportgen.models.estimators import Trust
+
+            trusted = Trust(trust, tuple(trust_type or ()))
+            options = pipeline.Options(trusted, jobs, dask, baseline, lambda inputs: writing.check(targets, inputs))
+            with stdout_reserved() if writes_to_stdout else contextlib.nullcontext():
+                report = api.build_with(loaded, options, templates)
+            report.painter = painter
+            report.save(output, json=json, markdown=markdown, junit=junit, email=email)
+        names = ("standard output" if target == streams.DASH else str(target) for target in targets)
+        say(f"{report!r}\n\nWrote {', '.join(names)}", err=writes_to_stdout)
         if open_page:
             import webbrowser
 
@@ -150,10 +150,9 @@ def init(
         from reportgen.starter import write_spec
 
         write_spec(data, output)
-        _say(
-            f"Wrote {output}. {'Check the lines marked as guesses, then' if data else 'Now'} run: reportgen "
-            f"build {output}"
-        )
+        if not streams.is_stdout(output):
+            first_step = "Check the lines marked as guesses, then" if data else "Now"
+            say(f"Wrote {output}. {first_step} run: reportgen build {output}")
 
 
 @app.command()
@@ -176,7 +175,7 @@ def verify(
 
             options = Options(Trust(trust, tuple(trust_type or ())), jobs, dask)
         outcome = verification.verify(report, spec, options)
-        _say("\n".join(outcome.lines))
+        say("\n".join(outcome.lines))
     raise typer.Exit(0 if outcome.passed else FAILED)
 
 
@@ -189,7 +188,8 @@ def index(
     with _exit_status():
         from reportgen.outputs.index import write_index
 
-        _say("\n".join(write_index(folder, output or folder / "index.html")))
+        output = output or folder / "index.html"
+        say("\n".join(write_index(folder, output)), err=streams.is_stdout(output))
 
 
 @app.command()
@@ -202,4 +202,5 @@ def schema(
     from reportgen.outputs.archive import results_schema
     from reportgen.spec.load import json_schema
 
-    typer.echo(json.dumps(results_schema() if results else json_schema(), indent=2))
+    with _exit_status():
+        say(json.dumps(results_schema() if results else json_schema(), indent=2))

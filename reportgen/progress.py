@@ -30,7 +30,9 @@ def tracked(items: Iterable[T], what: str, total: int) -> Iterator[T]:
 
 def _shown(remaining: Iterator[T], what: str, done: int, total: int) -> Iterator[T]:
     if not sys.stderr.isatty():
-        print(f"{what}: {done:,} of {total:,} done", file=sys.stderr, flush=True)
+        from reportgen.console import say
+
+        say(f"{what}: {done:,} of {total:,} done", err=True)
         yield from remaining
         return
     from rich.console import Console

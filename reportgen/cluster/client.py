@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
+from reportgen import host
 from reportgen.errors import InputError, missing_extra, quoted
 from reportgen.version import VERSION
 
@@ -25,14 +26,15 @@ def connected(address: str, jobs: int | None) -> Iterator[Any]:
     with contextlib.ExitStack() as stack:
         target: Any = address
         if address == "local":
-            cluster = distributed.LocalCluster(
-                n_workers=jobs if jobs and jobs > 0 else None,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-                silence_logs=logging.CRITICAL,
-            )
+            with host.environment_kept():  # Dask sets its workers' variables in this process
+                cluster = distributed.LocalCluster(
+                    n_workers=jobs if jobs and jobs > 0 else None,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+                    silence_logs=logging.CRITICAL,
+                )
             target = stack.enter_context(cluster)
         try:
             client = stack.enter_context(distributed.Client(target, timeout=_CONNECT_SECONDS))

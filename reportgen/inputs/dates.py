@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 import pyarrow as pa
 
+from reportgen import host
 from reportgen.errors import InputError, quoted
 from reportgen.inputs import numbers
 from reportgen.inputs.arrays import as_text, is_text, to_numpy
@@ -67,6 +68,6 @@ def _year_first(texts: list[str], date_order: str | None, table: Table, name: st
 def _moments(texts: list[str]) -> Array:
     import pandas as pd
 
-    with warnings.catch_warnings(action="ignore"):
+    with host.settings_lock, warnings.catch_warnings(action="ignore"):
         moments = pd.to_datetime(pd.Series(texts), format="mixed", errors="coerce", utc=True)
     return moments.dt.tz_localize(None).to_numpy()

@@ -1,10 +1,13 @@
 """Run fits through joblib, with the same results however many processes share them."""
 
 import itertools
+import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from reportgen.lifeline import end_when_orphaned
 
 T = TypeVar("T")
 # Each worker process first spends about two seconds importing scikit-learn.
@@ -40,5 +43,8 @@ class Workers:
                     results = Parallel(n_jobs=-1)(batch)
                 yield from results
         else:
-            with parallel_config("loky", inner_max_num_threads=1):
-                yield from Parallel(n_jobs=self.jobs or -1, return_as="generator")(tasks)
+            with parallel_config(
+                "loky", inner_max_num_threads=1, initializer=end_when_orphaned, initargs=(os.getpid(),)
+            ):
+                parallel = Parallel(n_jobs=self.jobs or -1, return_as="generator")
+            yield from parallel(tasks)

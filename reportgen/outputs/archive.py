@@ -11,9 +11,8 @@ import json
 import re
 import zlib
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from reportgen import limits
 from reportgen.errors import InputError
@@ -60,18 +59,21 @@ def _matches_digest(page: bytes) -> bool:
     )
 
 
-@cache
-def _adapter() -> Any:
+def results_schema() -> dict[str, Any]:
+    """The JSON Schema of the results."""
     from pydantic import TypeAdapter
 
-    return TypeAdapter(Results)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **TypeAdapter(Results).json_schema()}
 
 
-def results_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_adapter().json_schema()}
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON")
 
 
 def read_report(path: Path) -> Stored:
+    """A report's results, with every key that its readers use, and whether the page matches its digest."""
+    from reportgen.outputs.stored_shape import first_fault
+
     try:
         page = path.read_bytes()
     except OSError as error:
@@ -85,17 +87,17 @@ def read_report(path: Path) -> Stored:
     try:
         start += len(_RESULTS_MARK)
         packed = base64.b64decode(page[start : page.index(b'"', start)], validate=True)
-        results = json.loads(zlib.decompressobj(wbits=31).decompress(packed, limits.RESULTS_BYTES))
+        text = zlib.decompressobj(wbits=31).decompress(packed, limits.RESULTS_BYTES)
+        results = json.loads(text, parse_constant=_refuse_constant)
         is_newer = results["format"] > FORMAT
-        if not is_newer:
-            _adapter().validate_python(results)
-            _ = results["provenance"]["created"], next(iter(results["models"]))
-    except (ValueError, LookupError, TypeError, StopIteration, RecursionError, binascii.Error, zlib.error):
+    except (ValueError, LookupError, TypeError, RecursionError, binascii.Error, zlib.error):
         raise damaged from None
     if is_newer:
         raise InputError(
             f"{path} has results format {results['format']}, newer than the {FORMAT} that this reportgen reads. "
             "Upgrade reportgen."
         )
+    if fault := first_fault(results):
+        raise Damaged(f"{path} was changed after it was built: in its results, {fault}. Use the original.")
     is_intact = _matches_digest(page)
     return Stored(results, is_intact, not is_intact and _matches_digest(page.replace(b"\r\n", b"\n")))

@@ -6,12 +6,10 @@ import threading
 from functools import cache
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from reportgen.outputs.charts import INK, SIZE, Axis, Chart, Series
+from reportgen.outputs.safe_matplotlib import Figure, MaxNLocator, matplotlib
 
 _STYLE: Any = {
     "svg.fonttype": "none",

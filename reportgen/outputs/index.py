@@ -1,6 +1,7 @@
 """One page over an archive of reports."""
 
 import os
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from reportgen.errors import InputError
-from reportgen.outputs import archive, environment, writing
+from reportgen.outputs import archive, environment, streams, writing
 from reportgen.outputs.charts import Axis, Chart, Series
 from reportgen.outputs.page import data_address, tidy
 from reportgen.outputs.painter import paint
@@ -20,6 +21,11 @@ from reportgen.wording import counted, value_of
 
 _MOST_CHARTED_TITLES = 6
 _MOST_NAMED = 20
+# How the index of every release begins. Keep it in step with base.html and archive.html.
+_INDEX_OPENING = re.compile(
+    rb"""<!DOCTYPE html>.*content="default-src 'none'; img-src data:;.*<title>Report archive</title>""", re.DOTALL
+)
+_OPENING_BYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -38,8 +44,8 @@ class Entry:
     metrics: dict[str, Estimate] | None = None
 
 
-def _entry(path: Path, name: str, output: Path) -> Entry:
-    link = "./" + quote(os.fsencode(Path(os.path.relpath(path, output.parent)).as_posix()))
+def _entry(path: Path, name: str, linked_from: Path) -> Entry:
+    link = "./" + quote(os.fsencode(Path(os.path.relpath(path, linked_from)).as_posix()))
     try:
         stored = archive.read_report(path)
     except archive.Damaged:
@@ -84,10 +90,29 @@ def _chart(entries: list[Entry], metric: str) -> Chart | None:
     )
 
 
+def _check_replaceable(output: Path) -> None:
+    """Refuse to replace anything but an earlier index or an empty file."""
+    if streams.is_stream(output) or not output.exists():
+        return
+    try:
+        with output.open("rb") as file:
+            opening = file.read(_OPENING_BYTES)
+    except OSError as error:
+        raise InputError(f"{output} exists and cannot be read: {error.strerror}. Name another page with -o.") from None
+    if opening and not _INDEX_OPENING.match(opening):
+        raise InputError(
+            f"{output} is not a page that `reportgen index` wrote, and would be overwritten. Move it, or name "
+            "another page with -o."
+        )
+
+
 def write_index(folder: Path, output: Path) -> list[str]:
     """Write the page, and return what to tell the user."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the folder that holds the reports.")
+    writing.check([output], [])
+    _check_replaceable(output)
+    linked_from = folder if streams.is_stream(output) else output.parent
     paths = [
         path
         for path in sorted(folder.rglob("*"))
@@ -99,9 +124,9 @@ def write_index(folder: Path, output: Path) -> list[str]:
         try:
             if path.suffix.lower() not in (".html", ".htm"):
                 raise archive.NotAReport
-            entries.append(_entry(path, name, output))
+            entries.append(_entry(path, name, linked_from))
         except archive.NotAReport:
-            if not (output.exists() and path.samefile(output)):
+            if path.resolve() != writing.real_path(output):
                 skipped[name] = "not a report"
             continue
         except InputError as error:

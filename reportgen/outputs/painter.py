@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from functools import cache, partial
 
+from reportgen.lifeline import end_with_parent
 from reportgen.outputs.charts import Axis, Chart, Series
 
 
@@ -29,16 +30,16 @@ def _warm_up() -> None:
 def background_painter() -> Iterator[Executor | None]:
     others = set(multiprocessing.active_children())
     try:
-        pool = ProcessPoolExecutor(1)
+        pool = ProcessPoolExecutor(1, initializer=end_with_parent)
         pool.submit(_warm_up)
     except (OSError, NotImplementedError):  # some sandboxes allow no semaphores
         yield None
         return
-    own = set(multiprocessing.active_children()) - others
+    painters = set(multiprocessing.active_children()) - others
     try:
         yield pool
     finally:
-        for process in own:
+        for process in painters:
             process.kill()
         pool.shutdown(cancel_futures=True)
 

@@ -1,7 +1,9 @@
 from pathlib import Path
 from urllib.parse import unquote
 
-from tests.support import Page, cli, report, scored, write
+import pytest
+
+from tests.support import ROOT, Page, cli, report, scored, write
 
 
 def test_the_index_lists_links_and_checks_each_report(monkeypatch):
@@ -30,3 +32,17 @@ def test_the_index_never_replaces_a_report():
     report(scored()).save("index.html")
     assert cli("index", ".").exit_code == 2
     assert cli("verify", "index.html").exit_code == 0
+
+
+@pytest.mark.parametrize("page", ["<h1>Our team</h1>", "<!DOCTYPE html><title>Report archive</title>"])
+def test_the_index_never_replaces_a_page_that_it_did_not_write(page):
+    write("index.html", page)
+    done = cli("index", ".")
+    assert (done.exit_code, Path("index.html").read_text()) == (2, page)
+    assert "-o" in done.stderr
+
+
+def test_the_index_of_release_1_0_is_replaced():
+    write("index.html", (ROOT / "tests/stored/index-1.0.html").read_bytes())
+    assert cli("index", ".").exit_code == 0
+    assert "0 reports" in Path("index.html").read_text("utf-8")
