@@ -31,7 +31,8 @@ def exact(value: float) -> str:
 def rounded(value: float) -> str:
     """Four significant digits, and more where those would round a probability up to 1."""
     digits = next((count for count in range(4, 17) if float(f"{value:.{count}g}") != 1), 4)
-    return exact(float(f"{value:.{digits}g}"))
+    shortened = float(f"{value:.{digits}g}")
+    return exact(shortened if math.isfinite(shortened) else value)
 
 
 def count(rows: float) -> str:

@@ -28,6 +28,7 @@ def _distribution(ranking: Ranking, edges: Array) -> Details:
     sides = {"positives": ranking.positives, "negatives": ranking.negatives}
     return {
         "edges": edges.tolist(),
+        "positive_share": ranking.positives.total / ranking.total,
         **{name: drawn(curves.histogram(side, edges)) for name, side in sides.items() if len(side)},
     }
 
@@ -105,6 +106,7 @@ def _plainest(ranking: Ranking, threshold: float) -> float:
     magnitude = np.floor(np.log10(abs(threshold) or 1)) - np.arange(17)
     lower = np.array([float(f"{value:.{digits}g}") for digits, value in enumerate(shorter - 10.0**magnitude, 1)])
     tried = np.column_stack([shorter, lower]).ravel()
+    tried = tried[np.isfinite(tried)]  # the largest floats round to infinity
     same = (ranking.outcomes(tried) == ranking.outcomes(np.array([threshold]))).all(axis=0)
     return float(tried[same.argmax()])
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs import keys
 from reportgen.inputs.columns import Plan
 from reportgen.inputs.dates import time_order
@@ -14,6 +14,7 @@ from reportgen.spec.schema import PARTS
 from reportgen.stats.sample import Array, Units
 
 _MOST_FOLDS = 1000
+_WIDEST_WEIGHT_RATIO = 1e12
 _PART_NAMES = {
     **{name: index for index, name in enumerate(PARTS)},
     **{"training": 0, "valid": 1, "val": 1, "dev": 1, "testing": 2, "holdout": 2},
@@ -40,7 +41,23 @@ def units(loaded: LoadedSpec, table: Table) -> Units:
     if spec.group is not None:
         is_split = spec.split is not None or not all(model.has_columns for model in spec.named_models.values())
         group = keys.group_codes(table, spec.group, in_order=is_split)
-    return Units.of(count, weight, group)
+    row_units = Units.of(count, weight, group)
+    if row_units.mass is not None:
+        _refuse_lost_rows(table, [name for name in (spec.weight, spec.count) if name is not None], row_units.mass)
+    return row_units
+
+
+def _refuse_lost_rows(table: Table, columns: list[str], weights: Array) -> None:
+    """A float has 16 digits, so a sum with a far heavier row in it keeps nothing of a light one."""
+    heaviest = weights.max(initial=0)
+    is_lost = (weights > 0) & (weights * _WIDEST_WEIGHT_RATIO < heaviest)
+    if is_lost.any():
+        problem = (
+            f"the row counts for {{}}, and another for {heaviest:.10g} ({table.at(weights.argmax(), columns[0])}). "
+            f"Past a ratio of {_WIDEST_WEIGHT_RATIO:.0e}, sums lose the lighter row. Mend the larger value in "
+            f"{listed(columns)}, or set negligible ones to 0."
+        )
+        table.refuse(columns[0], is_lost, problem, weights)
 
 
 def _few_labels(table: Table, name: str, what: str) -> Coded:

@@ -61,7 +61,11 @@ def read(
         _column(model, name, table, row)
     if model.score_kind == "probability":
         _check_sums(matrix, table, names)
-    return from_class_scores(matrix, model.score_kind, words.positive, predicted)
+    output = from_class_scores(matrix, model.score_kind, words.positive, predicted)
+    if count == 2 and output.scores is not None:
+        problem = f"the scores in {listed(names)} are too far apart for a float to hold their difference. Rescale them."
+        table.refuse(names[0], np.isinf(output.scores), problem)
+    return output
 
 
 def _by_class(model: ModelSpec, columns: dict[str, str], words: Vocabulary, at: str) -> list[str]:

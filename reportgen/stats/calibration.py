@@ -106,7 +106,8 @@ class Calibration:
                 scores, mass, square = side.scores, np.diff(side.mass(edges)), np.diff(side.square(edges))
             parts.append((log_odds(scores, self.task), np.full(len(scores), outcome), mass, square))
         odds, outcomes, masses, squares = map(np.concatenate, zip(*parts, strict=True))
-        return odds, outcomes, masses, squares
+        counted = masses > 0  # a running sum can round a very light row away
+        return odds[counted], outcomes[counted], masses[counted], squares[counted]
 
     def intercept(self, size: float) -> Measure:
         """With the slope held at 1."""

@@ -17,7 +17,8 @@ from reportgen.stats.sample import Array, Sample, Units, dot
 
 Influence = Callable[[Sample], Array]
 Payoff = Callable[[Sample], Array]
-_STEP = 1e-30
+_STEP = 1e-30  # of the total weight
+_LOPSIDED = "one class has all but a trillionth of the weight, which is too little to compute with"
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,11 @@ class Composite:
 
     def _linearised(self, margins: Array, used: int) -> tuple[float, Influence]:
         # Complex-step derivatives: exact, and one pass serves every class because each term has one class.
-        nudged = margins[:, None, :used] + 1j * _STEP * np.eye(3)[:, :, None]
+        step = _STEP * margins[1].sum()
+        nudged = margins[:, None, :used] + 1j * step * np.eye(3)[:, :, None]
         values = self.combine(*(term.real[0].sum() + 1j * term.imag for term in self.terms(*nudged)))
         slopes = np.zeros(margins.shape)
-        slopes[:, :used] = values.imag / _STEP
+        slopes[:, :used] = values.imag / step
 
         def influence(sample: Sample) -> Array:
             right = slopes[0][sample.actual] * (sample.actual == sample.predicted)
@@ -138,14 +140,27 @@ def weighted(name: str) -> Composite:
 def _mcc_undefined(margins: Array) -> str | None:
     if np.count_nonzero(margins[1]) < 2:
         return "only one class occurs"
-    return "only one class is predicted" if np.count_nonzero(margins[2]) < 2 else None
+    if np.count_nonzero(margins[2]) < 2:
+        return "only one class is predicted"
+    return _LOPSIDED if _is_lopsided(margins[1]) or _is_lopsided(margins[2]) else None
+
+
+def _kappa_undefined(margins: Array) -> str | None:
+    if np.count_nonzero(margins[1] + margins[2]) < 2:
+        return "only one class occurs and is predicted"
+    return _LOPSIDED if _is_lopsided(margins[1] + margins[2]) else None
+
+
+def _is_lopsided(margin: Array) -> bool:
+    """Whether one minus the agreement by chance would be mostly rounding error."""
+    return bool(margin.max() > (1 - 1e-12) * margin.sum())
 
 
 BALANCED_ACCURACY = average("recall", lambda actual, predicted: 1.0 * (actual.real > 0))
 MCC = Composite(
     lambda right, actual, predicted: (right, actual, actual * predicted, actual**2, predicted**2),
     lambda right, rows, chance, actual, predicted: (
-        (right * rows - chance) / np.sqrt((rows**2 - actual) * (rows**2 - predicted))
+        (right * rows - chance) / (np.sqrt(rows**2 - actual) * np.sqrt(rows**2 - predicted))
     ),
     floor=-1.0,
     undefined=_mcc_undefined,
@@ -155,9 +170,7 @@ KAPPA = Composite(
     lambda right, actual, predicted: (right, actual, actual * predicted),
     lambda right, rows, chance: (right * rows - chance) / (rows**2 - chance),
     floor=-1.0,
-    undefined=lambda margins: (
-        "only one class occurs and is predicted" if np.count_nonzero(margins[1] + margins[2]) < 2 else None
-    ),
+    undefined=_kappa_undefined,
     classes_only=False,
 )
 

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.stats.sample import Array, Sample, Units
 
 TP, FP, FN, TN = range(4)
+_SLIVER = 1e-6  # of a total: a smaller remainder has lost too many digits to the subtraction
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,15 @@ class Confusion:
     @cached_property
     def outcomes(self) -> Array:
         """Per label: TP, FP, FN and TN."""
-        return _outcomes(self.cells, self.cells.actual, self.cells.predicted, self.mass, self.labels, self.total)
+        return self._by_outcome(self.mass)
+
+    def _by_outcome(self, amounts: Array) -> Array:
+        """Per label: the cells' amounts, summed as TP, FP, FN and TN."""
+        cells, total = self.cells, float(amounts.sum())
+        sums = _outcomes(cells, cells.actual, cells.predicted, amounts, self.labels, total)
+        for label in np.flatnonzero(sums[:, TN] < _SLIVER * total):  # at most two, as a cell has two labels
+            sums[label, TN] = amounts[(cells.actual != label) & (cells.predicted != label)].sum()
+        return sums
 
     @cached_property
     def products(self) -> Array:
@@ -75,8 +84,7 @@ class Confusion:
             square = cells.units.square
             assert square is not None
             diagonal = np.arange(4)
-            squares = _outcomes(cells, cells.actual, cells.predicted, square, self.labels, square.sum())
-            products[:, diagonal, diagonal] = squares
+            products[:, diagonal, diagonal] = self._by_outcome(square)
             return products
         # A group adds only true negatives to a label that it never touches, so the pairs can stay sparse.
         keys = np.concatenate([group * self.labels + cells.actual, group * self.labels + cells.predicted])

@@ -9,6 +9,8 @@ from reportgen.stats.intervals import wilson
 from reportgen.stats.ranking import Ranking, Side
 from reportgen.stats.sample import Array
 
+_FARTHEST_DRAWN = 1e290  # leaves room to take an axis's length and to round its ticks
+
 
 def _marks(side: Side, points: int) -> Array:
     if len(side) <= 2 * points:
@@ -83,7 +85,8 @@ def score_range(ranking: Ranking, is_probability: bool, threshold: float | None)
     ends += [] if threshold is None else [threshold]
     if is_probability:
         return 0.0, 1.0 if max(ends) > 0.4 or max(ends) <= 0 else float(max(ends))
-    return float(min(ends)), float(max(ends))
+    low, high = np.clip([min(ends), max(ends)], -_FARTHEST_DRAWN, _FARTHEST_DRAWN)
+    return float(low), float(high)
 
 
 def histogram(side: Side, edges: Array) -> Array:

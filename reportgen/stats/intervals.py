@@ -91,8 +91,8 @@ def trusted_size(share: float, variance: float, cautious_size: float, evidence: 
     """The binomial size with this variance, drawn to a cautious one when few units (`evidence`) show the variance."""
     if evidence <= 0 or not 0 < share < 1:
         return cautious_size
-    trust = evidence**2 / (evidence**2 + 9)
-    return 1 / (trust * variance / (share * (1 - share)) + (1 - trust) / cautious_size)
+    doubt = 9 / (evidence**2 + 9)
+    return 1 / ((1 - doubt) * variance / (share * (1 - share)) + doubt / cautious_size)
 
 
 @dataclass(frozen=True)

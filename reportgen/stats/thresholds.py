@@ -27,17 +27,19 @@ def merit_of(name: str, task: Task) -> Merit:
     return lambda thresholds, outcomes: sign * metric_at(name, outcomes, task)
 
 
-def _flag_nothing(ranking: Ranking, task: Task) -> tuple[Array, Array]:
+def _flag_nothing(ranking: Ranking, task: Task) -> Iterator[tuple[Array, Array]]:
+    """A threshold above every score, unless the top one is the largest float."""
     top = max(side.scores[-1] for side in ranking.sides)
     above = np.array([1.0 if task.kind == "probability" and top < 1 else np.nextafter(top, np.inf)])
-    return above, ranking.outcomes(above)
+    if np.isfinite(above[0]):
+        yield above, ranking.outcomes(above)
 
 
 def every_threshold(ranking: Ranking, task: Task) -> Iterator[tuple[Array, Array]]:
     levels = np.unique(np.concatenate([side.scores for side in ranking.sides]))
     for block in np.array_split(levels, math.ceil(len(levels) / 2**14)):
         yield block, ranking.outcomes(block)
-    yield _flag_nothing(ranking, task)
+    yield from _flag_nothing(ranking, task)
 
 
 def positive_thresholds(ranking: Ranking, task: Task) -> Iterator[tuple[Array, Array]]:
@@ -46,7 +48,7 @@ def positive_thresholds(ranking: Ranking, task: Task) -> Iterator[tuple[Array, A
     for steps in ranking.steps():
         misses, cleared = positives.mass(steps.positives[:-1]), negatives.mass(steps.below[:-1])
         yield steps.levels, np.array([positives.total - misses, negatives.total - cleared, misses, cleared])
-    yield _flag_nothing(ranking, task)
+    yield from _flag_nothing(ranking, task)
 
 
 def best(candidates: Iterator[tuple[Array, Array]], merits: Sequence[Merit]) -> list[float | None]:
