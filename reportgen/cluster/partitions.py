@@ -54,7 +54,8 @@ def pieces(loaded: LoadedSpec, plan: Plan) -> list[Piece]:
         )
     sizes, found = [file.path.stat().st_size for file in plan.files], []
     for item, file, size in zip(plan.main.opened, plan.files, sizes, strict=True):
-        file, share = replace(file, path=file.path.resolve()), size / sum(sizes)
+        # A stamp holds on one machine only, so it is the client that looks for changes.
+        file, share = File(file.path.resolve(), file.name), size / sum(sizes)
         if isinstance(item.source, Parquet) and (rows := np.array(item.source.group_rows)).any():
             runs = (np.cumsum(rows) - rows) // _PIECE_ROWS
             for run in np.unique(runs):

@@ -35,6 +35,12 @@ def is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 
 
+def is_binary(kind: pa.DataType) -> bool:
+    """Whether the values are bytes."""
+    checks = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_binary_view, pa.types.is_fixed_size_binary)
+    return any(check(value_type(kind)) for check in checks)
+
+
 def as_text(column: pa.ChunkedArray) -> pa.Array:
     """One array of trimmed strings."""
     import pyarrow.compute as pc

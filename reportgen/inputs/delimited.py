@@ -4,9 +4,7 @@ import codecs
 import csv
 import io
 import itertools
-import lzma
 import re
-import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -18,8 +16,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.errors import InputError, quoted
-from reportgen.inputs import header
+from reportgen.inputs import header, long_cells
 from reportgen.inputs.arrays import is_text, to_numpy
+from reportgen.inputs.compression import open_bytes
 from reportgen.inputs.numbers import FEW_VALUES, MISSING_NUMBERS, decimal_mark
 from reportgen.inputs.source import Kind, Sheet, Source
 from reportgen.spec.schema import Read
@@ -30,20 +29,6 @@ _SAMPLE_CELLS = 20_000
 _SEPARATORS = "\t;,| "
 _LABEL = pa.dictionary(pa.int32(), pa.string())
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)?(\.\d*)?([eE][-+]?\d+)?")
-csv.field_size_limit(2**31 - 1)
-
-
-def open_bytes(path: Path) -> Any:
-    """The file's content, decompressed according to its suffix."""
-    if path.suffix.lower() == ".xz":
-        return pa.BufferReader(lzma.decompress(path.read_bytes()))
-    if path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            members = [item for item in archive.infolist() if not item.is_dir() and "__MACOSX" not in item.filename]
-            if len(members) != 1:
-                raise InputError(f"{path.name} holds {len(members)} files. Unpack it, and name the one to read.")
-            return pa.BufferReader(archive.read(members[0]))
-    return pa.input_stream(str(path))
 
 
 def encoding_of(head: bytes, name: str) -> str:
@@ -93,7 +78,7 @@ class Delimited(Source):
             self.hint = ' If the cells are not apart, name the separator: `read: {separator: ";"}`.'
 
     def _reader(self, lines: Iterator[str], separator: str | None = None, strict: bool = False) -> Any:
-        return csv.reader(lines, delimiter=separator or self._separator, strict=strict)
+        return long_cells.reader(lines, delimiter=separator or self._separator, strict=strict)
 
     def _find_header(self, lines: list[str], wanted: Collection[str]) -> tuple[int, str]:
         ranked = []
@@ -231,7 +216,7 @@ class Delimited(Source):
                     if not _is_blank(row):
                         yield line, row
                     line = self._skipped + reader.line_num + 1
-            except csv.Error:
+            except long_cells.Error:
                 raise InputError(
                     f"{self.name}, line {line:,}: a quoted cell is not closed where it should be. The file may be "
                     'cut short; if the cell holds a quotation mark, double it ("").'

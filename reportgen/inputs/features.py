@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from reportgen.inputs import numbers
 from reportgen.inputs.arrays import as_text, is_text
+from reportgen.inputs.source import Sheet
 from reportgen.inputs.table import Table
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def _feature(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
     import pandas as pd
 
     sheets = [sheet for sheet, _ in table.spans(name)]
+    for sheet in sheets:
+        _refuse_unusable(sheet, name, as_pandas_reads)
     columns = [sheet.columns[name] for sheet in sheets]
     has_text = any(is_text(column.type) for column in columns)
     if as_pandas_reads and all(name in sheet.originals for sheet in sheets):
@@ -47,6 +50,19 @@ def _feature(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
         truths = [text.lower() == "true" if isinstance(text, str) else text for text in texts]
         return pd.Series(np.array(truths, object)[encoded.indices.to_numpy()]).infer_objects()
     return pd.Series(np.array(texts, object)[encoded.indices.to_numpy()], dtype=object)
+
+
+def _refuse_unusable(sheet: Sheet, name: str, as_pandas_reads: bool) -> None:
+    from pandas.api.types import infer_dtype, is_hashable
+
+    sheet.refuse_compound(name)
+    if not as_pandas_reads:
+        sheet.refuse_raw_bytes(name)
+    # Lists that Arrow has no one type for have become text, but are still lists in the DataFrame.
+    if name in sheet.originals and infer_dtype(sheet.originals[name]).startswith("mixed"):
+        for cell in sheet.originals[name]:
+            if not is_hashable(cell):
+                raise sheet.compound_error(name, type(cell).__name__)
 
 
 def _holds_numbers(table: Table, name: str) -> bool:

@@ -7,8 +7,9 @@ import lzma
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -18,12 +19,14 @@ from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs import formats
 from reportgen.inputs.delimited import Delimited
 from reportgen.inputs.source import Source
+from reportgen.inputs.stamps import Stamp, stamp_of
 from reportgen.spec.schema import Read
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
 PARQUET, _FEATHER = (".parquet", ".pq"), (".feather", ".arrow")
 _JSON, _EXCEL = (".json", ".jsonl", ".ndjson"), (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _TABLES = (".csv", ".tsv", ".tab", *PARQUET, *_FEATHER, *_JSON, *_EXCEL)
+_DAMAGE = (OSError, EOFError, RecursionError, pa.ArrowException, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 def is_absolute(text: str) -> bool:
@@ -38,8 +41,16 @@ def public_name(written: str) -> str:
 
 @dataclass(frozen=True)
 class File:
+    """An input, as it was before anything was read from it. Without a stamp, changes to it are not looked for."""
+
     path: Path
     name: str
+    stamp: Stamp | None = field(default=None, compare=False)
+
+    @classmethod
+    def watched(cls, path: Path, name: str) -> "File":
+        """The file, which must stay as it is now until it has been read and hashed."""
+        return cls(path, name, stamp_of(path))
 
     @property
     def suffix(self) -> str:
@@ -47,8 +58,23 @@ class File:
         return path.suffix.lower()
 
     def sha256(self) -> str:
-        with readable(self.name), self.path.open("rb") as file:
+        """The hash of the content that the file had when it was stamped."""
+        with unchanged([self]), readable(self.name), self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextlib.contextmanager
+def unchanged(files: Iterable[File]) -> Iterator[None]:
+    """Refuse, on leaving, a file that differs from its stamp. The change also explains any error in reading it."""
+    try:
+        yield
+    finally:
+        for file in files:
+            if file.stamp is not None and stamp_of(file.path) != file.stamp:
+                raise InputError(
+                    f"{file.name} changed while it was being read, so the report could not record what it held. "
+                    "Build again when nothing is writing to it."
+                ) from None
 
 
 @contextlib.contextmanager
@@ -60,7 +86,7 @@ def readable(name: str) -> Iterator[None]:
         raise InputError(f"{name} cannot be read: permission denied.") from None
     except UnicodeError as error:
         raise InputError(f"{name} cannot be decoded ({error}). Name its encoding: `read: {{encoding: ...}}`.") from None
-    except (OSError, EOFError, RecursionError, pa.ArrowException, lzma.LZMAError, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{name} cannot be read: {str(error).strip()[:200]}. It may be damaged or cut short, or its suffix may "
             "name another format."
@@ -77,7 +103,7 @@ def one_file(written: str, folder: Path, at: str) -> File:
         raise InputError(
             f"{at}: there is no file {quoted(written, 200)}. Paths are relative to the spec. {hint}".strip()
         )
-    return File(path, public_name(written))
+    return File.watched(path, public_name(written))
 
 
 def _in_order(name: str) -> list[Any]:
@@ -100,7 +126,7 @@ def expand(given: Any, folder: Path, at: str) -> list[File]:
         return [one_file(written, folder, at)]
     pattern = str(Path(glob.escape(expanded), "**", "*")) if is_folder else expanded
     matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True), key=_in_order)  # noqa: PTH207
-    files = [File(folder / match, public_name(Path(match).as_posix())) for match in matches]
+    files = [File.watched(folder / match, public_name(Path(match).as_posix())) for match in matches]
     files = [file for file in files if file.path.is_file() and not file.path.name.startswith("~$")]
     if is_folder:
         files = [file for file in files if not file.path.name.startswith("_")]
@@ -114,7 +140,7 @@ def expand(given: Any, folder: Path, at: str) -> list[File]:
 
 
 def open_source(file: File, read: Read, wanted: Collection[str]) -> Source:
-    with readable(file.name):
+    with unchanged([file]), readable(file.name):
         if file.suffix in PARQUET:
             return formats.Parquet(file.path, file.name)
         if file.suffix in _FEATHER:

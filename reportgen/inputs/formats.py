@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ import pyarrow as pa
 from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs import header
 from reportgen.inputs.arrays import value_type
-from reportgen.inputs.delimited import encoding_of, open_bytes
+from reportgen.inputs.compression import open_bytes
+from reportgen.inputs.delimited import encoding_of
 from reportgen.inputs.source import Kind, Sheet, Source
 from reportgen.spec.schema import Read
 
@@ -25,6 +26,8 @@ def _ordinary(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_string_view(kind):
         text = pa.large_string()
         return column.cast(text if kind == column.type else pa.dictionary(pa.int32(), text))
+    if isinstance(kind, pa.FixedShapeTensorType):
+        return column.cast(kind.storage_type)
     if isinstance(kind, pa.BaseExtensionType):
         values = pa.chunked_array(
             [part if part.type == kind else part.dictionary_decode() for part in column.chunks], kind
@@ -40,6 +43,21 @@ def _names(schema: pa.Schema) -> list[str]:
     return schema.names
 
 
+@contextlib.contextmanager
+def _names_in_utf8() -> Iterator[None]:
+    """Arrow's formats have one encoding, so a name that is not in it is damage, which no setting mends."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise pa.ArrowInvalid(str(error)) from None
+
+
+def _validated(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
+    """Arrow trusts the lengths and offsets that a file states, and a damaged one would crash the process."""
+    pa.table(columns, names=[str(place) for place in range(len(columns))]).validate(full=True)
+    return columns
+
+
 class Typed(Source):
     def _columns(self, indices: list[int]) -> list[pa.ChunkedArray]:
         raise NotImplementedError
@@ -52,12 +70,18 @@ class Typed(Source):
         loaded = dict(zip(indices, map(_ordinary, self._columns(indices)), strict=True))
         rows = len(loaded[indices[0]])
         columns = {name: loaded[index] for name, index in positions.items()}
-        return Sheet(self.name, rows, columns, lambda row: f"row {row + self.first_row:,}", typed=True)
+        sheet = Sheet(self.name, rows, columns, lambda row: f"row {row + self.first_row:,}", typed=True)
+        for name in columns:
+            if kinds[name] == "text":
+                sheet.refuse_compound(name)
+                sheet.refuse_raw_bytes(name)
+        return sheet
 
 
 class Parquet(Typed):
     """`row_groups` narrows it to one partition."""
 
+    @_names_in_utf8()
     def __init__(self, path: Path, name: str, row_groups: Sequence[int] | None = None) -> None:
         import pyarrow.parquet as pq
 
@@ -72,7 +96,7 @@ class Parquet(Typed):
         import pyarrow.parquet as pq
 
         names, columns = [self.header[index] for index in indices], []
-        with pq.ParquetFile(self._path) as file:
+        with pq.ParquetFile(self._path, page_checksum_verification=True) as file:
             schema = file.schema_arrow
             # Each column that is being decoded holds buffers of its own, so a wide table is read a few at a time.
             for some in (names[start : start + 16] for start in range(0, len(names), 16)):
@@ -80,10 +104,11 @@ class Parquet(Typed):
                 columns += [
                     pa.chunked_array([item[name] for item in batches], schema.field(name).type) for name in some
                 ]
-        return columns
+        return _validated(columns)
 
 
 class Feather(Typed):
+    @_names_in_utf8()
     def __init__(self, path: Path, name: str) -> None:
         self.name, self._path = name, path
         with pa.OSFile(str(path)) as file:
@@ -91,7 +116,8 @@ class Feather(Typed):
 
     def _columns(self, indices: list[int]) -> list[pa.ChunkedArray]:
         with pa.OSFile(str(self._path)) as file:
-            return pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(included_fields=indices)).read_all().columns
+            table = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(included_fields=indices)).read_all()
+        return _validated(table.columns)
 
 
 class InMemory(Typed):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from reportgen.inputs.columns import Selection
 from reportgen.inputs.dataset import refuse_empty
-from reportgen.inputs.files import File
+from reportgen.inputs.files import File, unchanged
 from reportgen.inputs.table import Table
 from reportgen.results import Details
 
@@ -19,7 +19,8 @@ class Loader:
 
     def table(self, selection: Selection, role: str) -> Table:
         hashes = [{"sha256": self.pool.submit(item.file.sha256)} if item.file else {} for item in selection.opened]
-        table = Table.load(selection.sources, selection.kinds, self.missing)
+        with unchanged(item.file for item in selection.opened if item.file):
+            table = Table.load(selection.sources, selection.kinds, self.missing)
         refuse_empty(table.rows, table.sheets[0].name)
         for item, sheet, digest in zip(selection.opened, table.sheets, hashes, strict=True):
             self.entries.append(

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from reportgen.errors import InputError, quoted, suggestion
+from reportgen.inputs.arrays import is_binary
 
 # How a column of a text file is first read. "auto" is a number if the first rows are many different numbers.
 Kind = Literal["label", "text", "number", "whole", "auto"]
@@ -35,6 +36,30 @@ class Sheet:
         """Some rows, which still know their places in the file."""
         columns, place = {name: column.take(rows) for name, column in self.columns.items()}, self.place
         return replace(self, rows=len(rows), columns=columns, place=lambda row: place(int(rows[row])))
+
+    def refuse_compound(self, column: str) -> None:
+        """Stop at a column of lists, records or maps."""
+        kind = self.columns[column].type
+        if pa.types.is_nested(kind):
+            raise self.compound_error(column, str(kind))
+
+    def compound_error(self, column: str, kind: str) -> InputError:
+        """The error for a column whose cells hold several values."""
+        return InputError(
+            f"{self.name}, column {quoted(column)}: expected one value in each cell, found {quoted(kind)}. Give each "
+            "value a column of its own or, if this is a feature, leave it out with `features: {exclude: [...]}`."
+        )
+
+    def refuse_raw_bytes(self, column: str) -> None:
+        """Stop at a column of bytes that do not spell text."""
+        if is_binary(self.columns[column].type):
+            try:
+                self.columns[column].cast(pa.large_string())
+            except pa.ArrowInvalid:
+                raise InputError(
+                    f"{self.name}, column {quoted(column)}: expected text, found bytes that are not UTF-8. Save them "
+                    "as text, such as hexadecimal."
+                ) from None
 
     def at(self, row: int, column: str) -> str:
         return f"{self.name}, {self.place(row)}, column {quoted(column)}"

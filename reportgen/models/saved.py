@@ -1,7 +1,6 @@
 """Fitted models from files or from Python, and how their features and classes meet the data's."""
 
 import re
-import zipfile
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,8 +62,9 @@ def _from_skops(file: File, trust: Trust, at: str) -> Any:
     import skops.io
 
     try:
-        unknown = skops.io.get_untrusted_types(file=file.path)
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError) as error:
+        with their_code():
+            unknown = skops.io.get_untrusted_types(file=file.path)
+    except FitError as error:
         raise InputError(f"{at}: {file.name} is not a skops file that this version can read: {error}.") from None
     if refused := [name for name in unknown if name not in trust.types and not trust.everything]:
         if not all(re.fullmatch(r"[\w.]+", name) for name in refused):
