@@ -18,7 +18,7 @@ from reportgen.errors import InputError
 from reportgen.inputs import columns
 from reportgen.inputs import dataset as datasets
 from reportgen.inputs.dataset import Dataset
-from reportgen.inputs.files import File, one_file
+from reportgen.inputs.files import File, one_file, unchanged
 from reportgen.inputs.loading import Loader
 from reportgen.inputs.table import Table
 from reportgen.models import saved, splits
@@ -88,11 +88,12 @@ class Job:
         if not isinstance(given, Path):
             return given
         self.inputs.append(given)
+        file = File.watched(given, given.name)
         stored = read_report(given)
         if not stored.is_intact:
             raise InputError(f"{given} was changed after it was built, so it cannot be a baseline. Use the original.")
         kept = pooling.pooled_baseline(baseline.snapshot(stored.results, self.spec), self.spec.min_slice_rows)
-        return kept | {"sha256": File(given, given.name).sha256()}
+        return kept | {"sha256": file.sha256()}
 
     def _read(self) -> tuple[Dataset, Table | None]:
         datasets.refuse_oversized_slices(self.loaded, self.plan)
@@ -152,7 +153,7 @@ class Job:
             with connect():
                 return self.local(on_cluster=True)
         reduction, (name,) = Reduction(self.loaded, self.plan), self.spec.named_models
-        with connect() as client:
+        with unchanged(self.plan.files), connect() as client:
             survey = reduction.survey(client)
             self.prepare(survey, {cut.columns: dict.fromkeys(cut.sizes(None), math.inf) for cut in survey.slices})
             self.check({}, name, survey.saved[name].kind)

@@ -91,6 +91,17 @@ def test_a_bad_cell_is_named_by_its_part_and_line(address):
     assert "parts/3.csv, line 52" in refusal(in_parts(table, suffix="csv"), None, {"dask": address})
 
 
+def test_a_part_that_changes_between_the_passes_is_refused(address, monkeypatch):
+    total = reduction.Reduction.total
+
+    def change_then_total(*args):
+        scored(50, seed=1).to_parquet("parts/1.parquet")
+        return total(*args)
+
+    monkeypatch.setattr(reduction.Reduction, "total", change_then_total)
+    assert "parts/1.parquet changed while it was being read" in refusal(in_parts(scored()), None, {"dask": address})
+
+
 def test_what_needs_all_rows_is_refused_by_name():
     assert "rules out 'group'" in refusal(in_parts(scored()), None, {"dask": "local"}, group="region")
 

@@ -8,10 +8,11 @@ import joblib
 import pytest
 from sklearn.dummy import DummyClassifier
 
+from reportgen import pipeline
 from reportgen.inputs import columns
 from reportgen.inputs.loading import Loader
 from reportgen.inputs.table import Table
-from tests.support import FOUR_ROWS, refusal, results, scored, write
+from tests.support import FOUR_ROWS, refusal, report, results, scored, write
 
 CHANGED = "changed while it was being read"
 
@@ -63,6 +64,12 @@ def test_a_model_file(monkeypatch):
     joblib.dump(DummyClassifier().fit(table[["s"]], table.y), "m.joblib")
     after(monkeypatch, joblib, "load", lambda: replace("m.joblib"))
     assert f"m.joblib {CHANGED}" in refusal(table, {"file": "m.joblib"}, {"trust": True})
+
+
+def test_the_baseline(monkeypatch):
+    report(scored(40)).save("old.html")
+    after(monkeypatch, pipeline, "read_report", lambda: append("old.html"))
+    assert f"old.html {CHANGED}" in refusal(scored(40), baseline="old.html")
 
 
 def test_a_change_after_the_read_and_the_hash_does_no_harm(monkeypatch):

@@ -73,6 +73,14 @@ def test_the_largest_float_as_a_score(kind, model):
         assert area == pytest.approx(sk.roc_auc_score(table.y == "b", table.p_b.rank()))
 
 
+def test_one_weighted_row_of_four_classes():
+    """The saved prediction is right though the top score is wrong."""
+    table = pd.DataFrame({"y": list("abcd"), "w": [2, 0, 0, 0], "p_a": 0.1, "p_b": 0.2, "p_c": 0.3, "p_d": 0.4})
+    built = report(table.assign(said="a"), MANY | {"prediction": "said"}, weight="w")
+    assert values(first(built.results)["test"])["accuracy"] == 1
+    assert any(image["alt"].startswith("Reliability") for image in Page(built.html).all("img"))
+
+
 def test_two_scores_whose_difference_overflows():
     table = pd.DataFrame({"y": [0, 1], "p_0": [0, -LARGEST], "p_1": [1, LARGEST]})
     assert "row 1, column 'p_0': the scores" in refusal(table, MANY | {"score_kind": "logit"})

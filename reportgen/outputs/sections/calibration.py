@@ -19,11 +19,7 @@ def _reliability_chart(view: View) -> Chart:
         guide([0, top], [0, top], "Perfect"),
     ]
     if view.model["score_kind"] == "probability":
-        share = (
-            view.value("accuracy")
-            if view.positive is None
-            else view.test["per_class"][view.positive]["support"] / view.test["rows"]
-        )
+        share = found["positive_share"]
         empty = [0.0] * (len(found["edges"]) - 1)
         rows = [
             share * yes + (1 - share) * no
