@@ -138,6 +138,8 @@ def _written(part: Part, defaults: tuple[str, ...] = ()) -> dict[str, Any]:
 def resolved_spec(spec: Spec, trains: bool) -> dict[str, Any]:
     """The spec with the defaults that shaped the result written out. It builds as it stands."""
     found = _written(spec, ("missing", "confidence", "seed"))
+    if spec.slice_columns:
+        found["min_slice_rows"] = spec.min_slice_rows
     if spec.costs:
         found["costs"] = found["costs"].get("", found["costs"])
     split = spec.split_or_default

@@ -39,12 +39,19 @@ class Guard:
         return estimator
 
     def check_saved(self, model: Any) -> None:
-        """Refuse a model from a file whose fitting would use a cache of pickles, or read the files that cells name."""
+        """Refuse a model from a file whose fitting would use a cache of pickles."""
         for estimator in _estimators_within(model):
             params = estimator.get_params(deep=False)
-            for name in params.keys() & {"memory", "input"}:
-                self._check(type(estimator), name, params[name], also_named=[name])
+            if "memory" in params:
+                self._check(type(estimator), "memory", params["memory"], also_named=["memory"])
         self._check_searches(model)
+
+    def check_loaded(self, model: Any) -> None:
+        """Refuse a model from a file that would, to predict, read the files that cells name."""
+        for estimator in _estimators_within(model):
+            params = estimator.get_params(deep=False)
+            if "input" in params:
+                self._check(type(estimator), "input", params["input"], also_named=["input"])
 
     def _check_path(self, estimator: Any, path: str, value: Any) -> None:
         *route, name = path.split("__")

@@ -11,6 +11,7 @@ from reportgen.inputs.files import File, one_file
 from reportgen.inputs.labels import Vocabulary
 from reportgen.models.estimators import Trust, install_hint
 from reportgen.models.fitting import Classes, FitError, their_code
+from reportgen.models.guard import Guard
 from reportgen.spec.load import LoadedSpec
 
 _PICKLES = (".joblib", ".pkl", ".pickle")
@@ -115,6 +116,8 @@ def load(loaded: LoadedSpec, name: str, trust: Trust) -> Saved:
             f"{at}: {file.name} holds a {type(saved.model).__name__}, not a fitted classifier with `predict` and "
             "`classes_`. Save the fitted scikit-learn-style classifier itself."
         )
+    if not trust.everything:
+        Guard(is_trusted=False, at=at).check_loaded(saved.model)
     return saved
 
 

@@ -155,3 +155,12 @@ def test_unnamed_features_go_by_the_spec():
     assert "takes 2 unnamed features" in refusal(TEST, {"estimator": model})
     found = metrics(shuffled_file(), {"estimator": model}, features=NUMBERS)
     assert found["accuracy"] == pytest.approx(model.score(TEST[NUMBERS].to_numpy(), TEST.y))
+
+
+def test_a_saved_vectorizer_reads_no_file_that_a_cell_names():
+    table = pd.DataFrame({"note": [str(write(name, f"{name} day")) for name in ("good", "bad")], "y": [0, 1]})
+    skops.io.dump(
+        make_pipeline(TfidfVectorizer(input="filename"), LogisticRegression()).fit(table.note, table.y), "m.skops"
+    )
+    assert "the parameter 'input' of TfidfVectorizer" in refusal(table, {"file": "m.skops"})
+    assert metrics(table, {"file": "m.skops"}, TRUST)["accuracy"] == 1
