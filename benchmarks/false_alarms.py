@@ -39,7 +39,7 @@ def saved(scenario: Scenario, rng: np.random.Generator) -> list[str]:
         model = {"scores": sample.scores.T, "classes": range(scenario.classes)}
     slices = {str(count): tables.categories(rng, scenario.rows, count) for count in (2, 5, 20)}
     return _codes(
-        reportgen.evaluate(sample.actual, weight=sample.units.mass, group=sample.units.group, slices=slices, **model)
+        reportgen.evaluate(sample.actual, weight=sample.units.weight, group=sample.units.group, slices=slices, **model)
     )
 
 

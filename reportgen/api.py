@@ -12,11 +12,12 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen import host, pipeline
-from reportgen import results as record
 from reportgen.errors import InputError
 from reportgen.inputs.formats import arrow_column
 from reportgen.models.estimators import Trust
 from reportgen.outputs import page, summaries, writing
+from reportgen.planning import Options, Plan, make_plan
+from reportgen.results import report as record
 from reportgen.spec.load import LoadedSpec, SpecSource, load_spec
 
 PathLike = str | os.PathLike[str]
@@ -101,18 +102,29 @@ def build(
 ) -> Report:
     """Evaluate a spec: a YAML file's path, or a dict whose `data` may be a DataFrame and `estimator` an object."""
     types = (trust_types,) if isinstance(trust_types, str) else tuple(trust_types)
-    options = pipeline.Options(Trust(trust, types), jobs, dask, None if baseline is None else Path(baseline))
-    return build_with(load_spec(spec), options, None if templates is None else Path(templates))
+    options = Options(Trust(trust, types), jobs, dask, None if baseline is None else Path(baseline))
+    folder = None if templates is None else Path(templates)
+    return report_on(plan_build(load_spec(spec), options, folder), folder)
 
 
-def build_with(loaded: LoadedSpec, options: pipeline.Options, templates: Path | None) -> Report:
-    """The report on a spec that is already loaded."""
-    page.check_templates(templates)
+def _settings_held(loaded: LoadedSpec, options: Options) -> contextlib.AbstractContextManager[object]:
+    """Models and Dask depend on process-wide settings, so builds that use them take turns."""
     runs_models = not all(model.has_columns for model in loaded.spec.named_models.values())
-    changes_settings = runs_models or options.dask is not None
-    with host.settings_lock if changes_settings else contextlib.nullcontext():
-        results, inputs = pipeline.run(loaded, options)
-    return Report(results, templates, [path.absolute() for path in inputs] + page.template_files(templates))
+    return host.settings_lock if runs_models or options.dask is not None else contextlib.nullcontext()
+
+
+def plan_build(loaded: LoadedSpec, options: Options, templates: Path | None) -> Plan:
+    """Return the plan for a spec. It names the inputs, so that outputs can be checked before the long work."""
+    page.check_templates(templates)
+    with _settings_held(loaded, options):
+        return make_plan(loaded, options)
+
+
+def report_on(plan: Plan, templates: Path | None) -> Report:
+    """Return the report that a plan gives."""
+    with _settings_held(plan.loaded, plan.options):
+        results = pipeline.run(plan)
+    return Report(results, templates, [path.absolute() for path in plan.paths] + page.template_files(templates))
 
 
 @host.warning_filters_kept()

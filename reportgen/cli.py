@@ -120,13 +120,16 @@ def build(
             from reportgen.spec.load import load_spec
 
             loaded = load_spec(spec)
-            from reportgen import api, pipeline
+            from reportgen import api
             from reportgen.models.estimators import Trust
+            from reportgen.planning import Options
 
             trusted = Trust(trust, tuple(trust_type or ()))
-            options = pipeline.Options(trusted, jobs, dask, baseline, lambda inputs: writing.check(targets, inputs))
+            options = Options(trusted, jobs, dask, baseline)
             with stdout_reserved() if writes_to_stdout else contextlib.nullcontext():
-                report = api.build_with(loaded, options, templates)
+                plan = api.plan_build(loaded, options, templates)
+                writing.check(targets, plan.paths)
+                report = api.report_on(plan, templates)
             report.painter = painter
             report.save(output, json=json, markdown=markdown, junit=junit, email=email)
         names = ("standard output" if target == streams.DASH else str(target) for target in targets)
@@ -171,7 +174,7 @@ def verify(
         options = None
         if spec:
             from reportgen.models.estimators import Trust
-            from reportgen.pipeline import Options
+            from reportgen.planning import Options
 
             options = Options(Trust(trust, tuple(trust_type or ())), jobs, dask)
         outcome = verification.verify(report, spec, options)

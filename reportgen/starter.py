@@ -9,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen.core.classes import in_order, meaning
 from reportgen.errors import InputError, listed
 from reportgen.inputs import numbers
 from reportgen.inputs.columns import BUNDLED, open_data
 from reportgen.inputs.dataset import refuse_totals
-from reportgen.inputs.labels import has_known_positive, in_order, looks_missing, meaning, preferred
+from reportgen.inputs.labels import has_known_positive, looks_missing, preferred
 from reportgen.inputs.table import Table
 from reportgen.models.bundled import bundled_table
 from reportgen.outputs import environment, writing

@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.errors import quoted
 from reportgen.outputs.archive import Damaged, read_report
-from reportgen.results import Results
+from reportgen.results.report import Results
 
 _MOST_LISTED = 20
 # Sentences follow from the numbers, and other versions may word them otherwise.
@@ -47,11 +47,12 @@ def verify(report: Path, spec: Path | None = None, options: Any = None) -> Verif
     if spec is None:
         return Verification(True, lines)
     from reportgen import pipeline
+    from reportgen.planning import Options, make_plan
     from reportgen.spec.load import load_spec
 
-    options = replace(options or pipeline.Options(), baseline=stored.results.get("baseline"))
+    options = replace(options or Options(), baseline=stored.results.get("baseline"))
     release = str(stored.results["provenance"]["versions"].get("reportgen"))
-    fresh, _ = pipeline.run(replace(load_spec(spec), as_release_1=release.startswith("1.")), options)
+    fresh = pipeline.run(make_plan(replace(load_spec(spec), as_release_1=release.startswith("1.")), options))
     changes = list(_changes(stored.results, fresh))
     old, new = (results["provenance"]["versions"] for results in (stored.results, fresh))
     lines += [

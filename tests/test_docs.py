@@ -14,7 +14,8 @@ from sklearn.linear_model import LogisticRegression
 import reportgen
 from reportgen import limits
 from reportgen.cli import app
-from reportgen.results import Results
+from reportgen.findings import FINDINGS
+from reportgen.results.report import Results
 from reportgen.spec.load import json_schema
 from reportgen.stats.metrics import METRICS
 from tests.support import ROOT, program, scored, shell, write
@@ -61,13 +62,12 @@ def test_what_a_page_shows_runs(name):
 
 def expected_words():
     schema = json_schema()
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "reportgen").rglob("*.py"))
     options = typer.main.get_command(app).commands["build"].params
     return {
         "spec.md": {key for part in (schema, *schema["$defs"].values()) for key in part.get("properties", ())},
         "methods.md": set(METRICS),
         "results.md": set(Results.__annotations__),
-        "findings.md": set(re.findall(r'\b(?:warning|note)\)?\(\s*"(\w+)"', source)),
+        "findings.md": set(FINDINGS),
         "commands.md": {flag for option in options for flag in option.opts if flag[0] == "-"},
     }
 

@@ -1,1 +1,1 @@
-"""Predictions -> Results: evaluation, thresholds, slices, comparison, findings and gates."""
+"""Cases -> Results. Each analysis is one module whose `analyse` returns its block of the results and its findings."""

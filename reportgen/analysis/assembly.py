@@ -1,144 +1,133 @@
-"""Put the results together from each model's tallies."""
+"""Run every analysis on a study, and put their blocks and findings together as the results."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import Executor
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
-from reportgen.analysis import baseline, comparison, findings, folds, gates, pooling
-from reportgen.analysis.curves import curves_of
-from reportgen.analysis.evaluation import Context, whole_if_possible
-from reportgen.analysis.slices import SliceAnalysis
-from reportgen.analysis.tallying import Tallied
+from reportgen.analysis import (
+    baseline,
+    calibration,
+    class_balance,
+    comparison,
+    costs,
+    cross_validation,
+    curves,
+    decisions,
+    dropped_rows,
+    overfitting,
+    performance,
+    slice_gaps,
+    slices,
+    weak_slices,
+)
+from reportgen.analysis.base import Analysis
+from reportgen.analysis.gates import checks, judging, sentences
 from reportgen.analysis.verdict import verdict
-from reportgen.progress import tracked
-from reportgen.results import FORMAT, Details, Evaluation, Finding, Model, Results
-from reportgen.stats.metrics import class_metrics, overall_metrics
-from reportgen.stats.tally import Tally
-
-_THREADED_ROWS = 20_000  # below this, threads only wait for each other
-
-
-def cost_table(context: Context) -> dict[str, dict[str, float]] | None:
-    table: dict[str, dict[str, float]] = {}
-    for (actual, predicted), cost in sorted((context.base.costs or {}).items()):
-        table.setdefault(context.words.classes[actual], {})[context.words.classes[predicted]] = cost
-    return table or None
+from reportgen.core.cases import ModelCases, RowsCase, Study
+from reportgen.core.context import Context
+from reportgen.findings import Finding
+from reportgen.results.model import ModelResults
+from reportgen.results.provenance import Provenance
+from reportgen.results.report import FORMAT, FindingResult, Measurements, Results
 
 
-def _warm(tally: Tally, pool: Executor) -> None:
-    """The long passes over a large sample are independent, and NumPy lets them run side by side."""
-    task = tally.task
-    if task.kind is None or tally.sample is None or len(tally.sample) < _THREADED_ROWS:
-        return
-    means = [
-        metric for metric in overall_metrics(task) if metric.name in ("log_loss", "brier") or metric.name[:4] == "top_"
+def assemble(study: Study, provenance: Provenance) -> Results:
+    """Return the results: the models', then what compares them, then the gates and the verdict on all that."""
+    context, spec, classes = study.context, study.context.spec, study.context.classes
+    analysed = {model.name: _analyse_model(context, model) for model in study.models}
+    models = {name: analysis.block for name, analysis in analysed.items()}
+    reviewed = models[context.reviewed]
+    balance = class_balance.analyse(context, reviewed["test"])
+    compared = comparison.analyse(context, study.models, reviewed["test"])
+    against_baseline = baseline.analyse(study, reviewed)
+    findings = [
+        *(finding for analysis in analysed.values() for finding in analysis.findings),
+        *study.findings,
+        *(finding for model in study.models for finding in model.prediction.findings),
+        *_leaks(study),
+        *dropped_rows.check(study),
+        *balance.findings,
+        *against_baseline.findings,
     ]
-    first = pool.submit(lambda: (tally.confusion, [metric.overall(tally) for metric in means]))
-    if task.positive is None:
-        second: Any = pool.submit(lambda: (first.result(), tally.calibration))
-        _ = tally.class_areas
-    else:
-        tally.ranking(task.positive)
-        second = pool.submit(lambda: (first.result(), tally.area("average_precision", 1 - (task.positive or 0))))
-        for metric in class_metrics(task):
-            assert metric.per_class
-            metric.per_class(tally, task.positive)
-    second.result()
-
-
-def _model(
-    context: Context, name: str, tallied: Tallied, checks: list[gates.Check], pool: Executor
-) -> tuple[Model, list[Finding], Model]:
-    """Return the model's results, its findings, and its results as the gates see them: before pooling."""
-    evaluations = {}
-    for part, tally in tallied.tallies.items():
-        _warm(tally, pool)
-        evaluations[part] = context.evaluation(tally)
-    test = tallied.tallies["test"]
-    model: Model = {
-        "threshold": tallied.threshold,
-        "decision": tallied.decision,
-        "score_kind": test.task.kind,
-        **evaluations,  # type: ignore[typeddict-item]
-        "slices": {},
-        "curves": curves_of(context, test),
-    }
-    if tallied.resampled:
-        model["resampled"] = {label: whole_if_possible(rows) for label, rows in tallied.resampled.items()}
-    if tallied.cross_validation:
-        model["cross_validation"] = tallied.cross_validation
-    found = [*findings.of_model(context, model["test"], context.spec.named_models[name].resample), *tallied.findings]
-    found += findings.costly_threshold(model)
-    if "train" in tallied.tallies:
-        found += folds.overfit(tallied.tallies["train"], test, context)
-    analysis, least_rows = SliceAnalysis(context), context.loaded.least_slice_rows
-    unpooled: dict[str, dict[str, Evaluation]] = {}
-    for sliced in tallied.slices():
-        pooled = pooling.pooled_values(sliced.sizes, least_rows)
-        is_pooled = set(pooled).__contains__
-        shown = {value: [value] for value in sliced.sizes if not is_pooled(value)}
-        if pooled:
-            shown[pooling.OTHER] = pooled
-        is_large = test.sample is not None and len(test.sample) > _THREADED_ROWS * len(shown)
-        examine = partial(analysis.examine, sliced, least_rows=least_rows)
-        examined: Any = (pool.map if is_large else map)(examine, shown.values())
-        analysis.add(sliced.name, zip(shown, tracked(examined, f"Slicing by {sliced.name}", len(shown)), strict=True))
-        gated = {value for check in checks if check.column == sliced.name for value in check.values}
-        unpooled[sliced.name] = analysis.evaluations[sliced.name] | {
-            value: analysis.examine(sliced, [value], least_rows=1)[0] for value in pooled if value in gated
-        }
-    found += analysis.into(model)
-    return model, found, model | {"slices": unpooled}
-
-
-def assemble(
-    context: Context,
-    models: Mapping[str, Tallied],
-    found: list[tuple[str | None, Finding]],
-    checks: list[gates.Check],
-    earlier: Details | None,
-    provenance: Callable[[], Details],
-    pool: Executor,
-) -> Results:
-    """`found` has the findings so far, each with the model that it is about, if any."""
-    spec, words = context.spec, context.words
-    evaluated = {name: _model(context, name, tallied, checks, pool) for name, tallied in models.items()}
-    reviewed = next(iter(models))
-    test = evaluated[reviewed][0]["test"]
-    results: Results = {
+    judge = judging.Judge(study, models, compared.block)
+    gate_checks = checks.resolve(context, study.models[0].test.slices, study.baseline)
+    measurements: Measurements = {
         "format": FORMAT,
         "title": spec.title or f"Predicting {spec.target}",
         "about": spec.about.model_dump(exclude_none=True) if spec.about else {},
         "confidence": spec.confidence,
-        "classes": words.classes,
-        "display_names": words.display,
-        "positive": None if words.positive is None else words.classes[words.positive],
-        "verdict": [],
-        "majority": findings.majority(test),
-        "models": {name: model for name, (model, _, _) in evaluated.items()},
-        "comparisons": {},
-        "comparison_details": {},
-        "findings": [],
-        "gates": [],
-        "provenance": provenance(),
+        "classes": classes.names,
+        "display_names": classes.display,
+        "positive": None if classes.positive is None else classes.names[classes.positive],
+        "majority": balance.block,
+        "models": models,
+        **compared.block,
+        **against_baseline.block,
+        "findings": _in_reading_order(context, findings),
+        "gates": [sentences.result_of(judge.judge(check)) for check in gate_checks],
+        "provenance": provenance,
     }
-    if costs := cost_table(context):
-        results["costs"] = costs
-    tallies = {name: tallied.tallies["test"] for name, tallied in models.items()}
-    comparison.compare(context, tallies, {name: tallied.folded for name, tallied in models.items()}, results)
-    general = [*findings.of_data(context, test), *(baseline.compare(earlier, results) if earlier else ())]
-    every = [
-        *((name, item) for name, (_, own, _) in evaluated.items() for item in own),
-        *found,
-        *((None, item) for item in general),
+    if cost_table := context.cost_table:
+        measurements["costs"] = cost_table
+    return {**measurements, "verdict": verdict(measurements, spec)}
+
+
+def _analyse_model(context: Context, model: ModelCases) -> Analysis[ModelResults]:
+    decided = decisions.analyse(context, model)
+    performed = performance.analyse(context, model)
+    drawn = curves.analyse(context, model.test)
+    trained = cross_validation.analyse(context, model)
+    slice_results = slices.evaluate_slices(context, model.test)
+    weak = weak_slices.analyse(context, slice_results)
+    results: ModelResults = {
+        **decided.block,
+        **performed.block,
+        **slices.analyse(slice_results).block,
+        **drawn.block,
+        **trained.block,
+        **slice_gaps.analyse(context, slice_results).block,
+        **weak.block,
+    }
+    findings = [
+        *performed.findings,
+        *calibration.check(context, model, results["test"]),
+        *decided.findings,
+        *trained.findings,
+        *costs.check(results),
+        *overfitting.check(results),
+        *weak.findings,
     ]
-    every.sort(key=lambda pair: (pair[0] not in (None, reviewed), pair[1]["severity"] != "warning"))
-    distinct = {(name, item["text"]): item for name, item in every}
-    results["findings"] = [
-        {**item, "text": context.about(name, item["text"]), "model": name} for (name, _), item in distinct.items()
+    return Analysis(results, [replace(finding, model=model.name) for finding in findings])
+
+
+def _leaks(study: Study) -> list[Finding]:
+    """Check each distinct list of features once."""
+    by_features = {
+        tuple(model.prediction.features): model for model in study.models if model.prediction.features is not None
+    }
+    findings = []
+    for model in by_features.values():
+        from reportgen.analysis import leakage  # it imports pandas, which saved predictions do without
+
+        test, train = model.test, model.on("train")
+        assert isinstance(test, RowsCase) and isinstance(train, RowsCase | None)
+        findings += leakage.check(test, train)
+    return findings
+
+
+def _in_reading_order(context: Context, findings: list[Finding]) -> list[FindingResult]:
+    """Return each finding once: warnings before notes, and those on other models last, under their names."""
+
+    def is_on_a_rival(finding: Finding) -> bool:
+        return finding.model not in (None, context.reviewed)
+
+    ordered = sorted(
+        dict.fromkeys(findings), key=lambda finding: (is_on_a_rival(finding), finding.severity != "warning")
+    )
+    return [
+        {
+            "code": finding.code,
+            "severity": finding.severity,
+            "text": f"{finding.model}: {finding.text}" if is_on_a_rival(finding) else finding.text,
+            "model": finding.model,
+        }
+        for finding in ordered
     ]
-    unpooled = results | {"models": {name: model for name, (_, _, model) in evaluated.items()}}
-    results["gates"] = [gates.judge(check, unpooled) for check in checks]
-    results["verdict"] = verdict(results)
-    return results

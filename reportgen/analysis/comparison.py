@@ -1,21 +1,48 @@
-"""The model under review against each other model, on the same rows."""
+"""The model under review against each other model, on the same rows and on the same folds."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
 
-import numpy as np
-
-from reportgen.analysis.evaluation import Context
-from reportgen.analysis.folds import size_ratio
-from reportgen.predictions import Folded
-from reportgen.results import Details, Difference, Results
+from reportgen.analysis.base import Analysis
+from reportgen.analysis.differences import clear_outcome, deciding_metric, unpaired
+from reportgen.analysis.evaluation import estimate
+from reportgen.core.cases import ModelCases
+from reportgen.core.context import Context
+from reportgen.core.folds import CrossValidation
+from reportgen.results.comparison import ComparisonBlock, ComparisonDetails, FoldDifference
+from reportgen.results.estimates import Difference, Evaluation, value_in
 from reportgen.stats import paired
-from reportgen.stats.intervals import Statistic, Undefined, difference_limits
+from reportgen.stats.intervals import Undefined
 from reportgen.stats.metrics import METRICS, Metric, overall_metrics
-from reportgen.stats.tally import Tally
 
 
-def _as_result(test: paired.Difference) -> Difference:
+def analyse(context: Context, models: list[ModelCases], test: Evaluation) -> Analysis[ComparisonBlock]:
+    """Return the first model, whose evaluation is `test`, less each other, adjusted for the number of others."""
+    reviewed, *rivals = models
+    pairs = {rival.name: paired.Pair(reviewed.test.tally, rival.test.tally) for rival in rivals}
+    comparisons: dict[str, dict[str, Difference]] = {name: {} for name in pairs}
+    for metric in overall_metrics(reviewed.test.tally.task):
+        by_rival = {
+            name: _difference(context, pair, metric) for name, pair in pairs.items() if _is_shared(metric, pair)
+        }
+        for name, difference in _judged(context, metric, value_in(test, metric.name) or 0.0, by_rival).items():
+            comparisons[name][metric.name] = difference
+    on_folds = _on_folds(context, reviewed, rivals)
+    details: dict[str, ComparisonDetails] = {}
+    for name, pair in pairs.items():
+        fixes, breaks = pair.discordant(METRICS["accuracy"])
+        details[name] = {"metric": deciding_metric(comparisons[name]), "fixes": round(fixes), "breaks": round(breaks)}
+        if name in on_folds:
+            details[name]["folds"] = on_folds[name]
+    return Analysis({"comparisons": comparisons, "comparison_details": details})
+
+
+def _is_shared(metric: Metric, pair: paired.Pair) -> bool:
+    if metric.name == "net_benefit" and pair.first.task.threshold != pair.second.task.threshold:
+        return False  # each threshold values a false positive differently
+    return not metric.unmet(pair.second.task)
+
+
+def _as_result(test: paired.PairedTest) -> Difference:
     return {
         "value": float(test.value),
         "low": float(test.low),
@@ -28,86 +55,49 @@ def _as_result(test: paired.Difference) -> Difference:
 
 def _difference(context: Context, pair: paired.Pair, metric: Metric) -> Difference:
     first, second = metric.overall(pair.first), metric.overall(pair.second)
-    for measure in (first, second):
-        if isinstance(measure, Undefined):
-            return {"value": None, "reason": measure.reason, "p_value": None, "p_adjusted": None}
-    assert isinstance(first, Statistic) and isinstance(second, Statistic)
+    if isinstance(first, Undefined):
+        return {"value": None, "reason": first.reason, "p_value": None, "p_adjusted": None}
+    if isinstance(second, Undefined):
+        return {"value": None, "reason": second.reason, "p_value": None, "p_adjusted": None}
     if test := pair.difference(metric, first, second, context.spec.confidence):
         return _as_result(test)
-    estimates = context.estimate(first, pair.first), context.estimate(second, pair.second)
-    return unpaired(*estimates, "noise biases it differently for each model, so it has no paired test") | {
-        "p_adjusted": None
-    }
+    reason = "noise biases it differently for each model, so it has no paired test"
+    untested = unpaired(estimate(context, first, pair.first), estimate(context, second, pair.second), reason)
+    return {**untested, "p_adjusted": None}
 
 
-def unpaired(first: Mapping[str, Any], second: Mapping[str, Any], reason: str) -> Difference:
-    """The difference of two estimates from their intervals alone, as if their rows were unrelated."""
-    if first["value"] is None or second["value"] is None:
-        return {"value": None, "reason": first.get("reason") or second["reason"], "p_value": None}
-    low, high = difference_limits(*((item["value"], item["low"], item["high"]) for item in (first, second)))
-    value = first["value"] - second["value"]
-    return {"value": value, "low": low, "high": high, "method": "Newcombe, unpaired", "p_value": None, "reason": reason}
-
-
-def _judge(context: Context, metric: Metric, differences: list[tuple[Difference, float]]) -> None:
-    """Each difference comes with the first model's value."""
-    tested = [(item, value) for item, value in differences if item["p_value"] is not None]
-    for (item, value), adjusted in zip(
-        tested, paired.holm([item["p_value"] or 0.0 for item, _ in tested]), strict=True
-    ):
-        item["p_adjusted"] = adjusted
-        if adjusted >= 1 - context.spec.confidence:
-            item["outcome"] = "no detectable difference"
+def _judged(
+    context: Context, metric: Metric, value: float, by_rival: Mapping[str, Difference]
+) -> dict[str, Difference]:
+    """Return the differences from the reviewed model's `value`, the tested ones with Holm's p-value and an outcome."""
+    p_values = {name: p for name, difference in by_rival.items() if (p := difference["p_value"]) is not None}
+    judged = dict(by_rival)
+    for name, p_adjusted in zip(p_values, paired.holm(list(p_values.values())), strict=True):
+        difference = by_rival[name]
+        if p_adjusted < 1 - context.spec.confidence:
+            outcome = clear_outcome(metric, value, value - (difference["value"] or 0))
         else:
-            item["outcome"] = outcome(metric, value, value - (item["value"] or 0))
+            outcome = "no detectable difference"
+        judged[name] = {**difference, "p_adjusted": p_adjusted, "outcome": outcome}
+    return judged
 
 
-def outcome(metric: Metric, value: float, other: float) -> Literal["better", "worse", "different"]:
-    # On opposite sides of an ideal value, a clear difference does not show which is nearer.
-    if metric.best is None or min(value, other) < metric.best < max(value, other):
-        return "different"
-    return "better" if metric.merit(value) > metric.merit(other) else "worse"
+def _complete_folds(model: ModelCases) -> CrossValidation | None:
+    validation = model.prediction.cross_validation
+    return None if validation is None or validation.best.failure else validation
 
 
-def deciding_metric(available: Mapping[str, Difference]) -> str:
-    """Costs say what matters, if given; else the ranking, which no threshold colours; else accuracy."""
-    defined = [name for name, difference in available.items() if difference["value"] is not None]
-    return next(name for name in ("expected_cost", "roc_auc", "accuracy") if name in defined)
-
-
-def compare(
-    context: Context, tallies: Mapping[str, Tally], folded: Mapping[str, Folded | None], results: Results
-) -> None:
-    (reviewed, first), *others = tallies.items()
-    values = results["models"][reviewed]["test"]["metrics"]
-    comparisons, details = results["comparisons"], results["comparison_details"]
-    for name, second in others:
-        pair = paired.Pair(first, second)
-        shared = [metric for metric in overall_metrics(first.task) if not metric.unmet(second.task)]
-        comparisons[name] = {metric.name: _difference(context, pair, metric) for metric in shared}
-        if first.task.threshold != second.task.threshold and "net_benefit" in comparisons[name]:
-            del comparisons[name]["net_benefit"]  # each threshold values a false positive differently
-        fixes, breaks = pair.discordant(METRICS["accuracy"])
-        details[name] = {"metric": deciding_metric(comparisons[name]), "fixes": round(fixes), "breaks": round(breaks)}
-        details[name] |= _on_folds(context, folded[reviewed], folded[name])
-    for metric in overall_metrics(first.task):
-        value = values[metric.name]["value"] or 0.0
-        _judge(context, metric, [(found[metric.name], value) for found in comparisons.values() if metric.name in found])
-    if (own := folded[reviewed]) and (on_folds := [item["folds"] for item in details.values() if "folds" in item]):
-        mean = float(np.mean(own.trials[own.chosen].outcomes))  # type: ignore[arg-type]
-        _judge(context, METRICS[own.metric], [(item, mean) for item in on_folds])
-
-
-def _on_folds(context: Context, first: Folded | None, second: Folded | None) -> Details:
-    if first is None or second is None or first.metric != second.metric:
+def _on_folds(context: Context, reviewed: ModelCases, rivals: list[ModelCases]) -> dict[str, FoldDifference]:
+    ours = _complete_folds(reviewed)
+    if ours is None:
         return {}
-    trials = first.trials[first.chosen], second.trials[second.chosen]
-    if any(trial.failure for trial in trials):
-        return {}
-    gaps = np.array(trials[0].outcomes) - np.array(trials[1].outcomes)
-    return {
-        "folds": {
-            "metric": first.metric,
-            **_as_result(paired.nadeau_bengio(gaps, size_ratio(first), context.spec.confidence)),
-        }
-    }
+    metric, by_rival = METRICS[ours.scorer.metric], {}
+    for rival in rivals:
+        theirs = _complete_folds(rival)
+        if theirs is not None and theirs.scorer.metric == metric.name:
+            gaps = ours.best.values - theirs.best.values
+            by_rival[rival.name] = _as_result(
+                paired.nadeau_bengio(gaps, ours.folds.size_ratio, context.spec.confidence)
+            )
+    judged = _judged(context, metric, float(ours.best.values.mean()), by_rival)
+    return {name: {"metric": metric.name, **difference} for name, difference in judged.items()}

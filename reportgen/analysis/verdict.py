@@ -1,15 +1,21 @@
 """The first screen's sentences, built from the numbers and the user's own class names."""
 
-from reportgen.analysis.comparison import deciding_metric
-from reportgen.analysis.findings import beats_majority, ranks_well
-from reportgen.results import Results, display, negative, under_review
+from reportgen.analysis.differences import deciding_metric
+from reportgen.analysis.performance import beats_majority, ranks_well
+from reportgen.results.estimates import class_estimates
+from reportgen.results.report import Measurements, display, negative, under_review
+from reportgen.spec.schema import Spec
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import amount, count, counted, decimal, in_sentence, named, percent, rounded, value_of
 
 
-def verdict(results: Results) -> list[str]:
-    is_weighted = results["provenance"]["spec"].get("weight") is not None
-    opening = _many_classes(results) if results["positive"] is None else _two_classes(results, results["positive"])
+def verdict(results: Measurements, spec: Spec) -> list[str]:
+    is_weighted = spec.weight is not None
+    opening = (
+        _many_classes(results)
+        if results["positive"] is None
+        else _two_classes(results, results["positive"], spec.target)
+    )
     sentences = [
         ("After weighting, " + opening[0].lower() + opening[1:]) if is_weighted else opening,
         _against_majority(results),
@@ -23,15 +29,14 @@ def verdict(results: Results) -> list[str]:
     return sentences
 
 
-def _subject(results: Results) -> str:
+def _subject(results: Measurements) -> str:
     return "the model" + f" {named(next(iter(results['models'])))}" * (len(results["models"]) > 1)
 
 
-def _two_classes(results: Results, positive: str) -> str:
+def _two_classes(results: Measurements, positive: str, target: str) -> str:
     test, name, subject = under_review(results)["test"], named(display(results, positive)), _subject(results)
     actual, caught = test["per_class"][positive]["support"], test["confusion"][positive].get(positive, 0)
     false = test["confusion"][negative(results)].get(positive, 0)
-    target = results["provenance"]["spec"]["target"]
     # "Yes" and "1" mean nothing without the column's name.
     is_bare = (
         display(results, positive).casefold() in ("yes", "no", "true", "false")
@@ -54,14 +59,18 @@ def _two_classes(results: Results, positive: str) -> str:
     )
 
 
-def _many_classes(results: Results) -> str:
+def _many_classes(results: Measurements) -> str:
     test = under_review(results)["test"]
     right = sum(row.get(label, 0) for label, row in test["confusion"].items())
     first = (
         f"Of {counted(test['rows'], 'case')} in {len(results['classes']):,} classes, {_subject(results)} got "
         f"{count(right)} right"
     )
-    recalls = {label: item["recall"]["value"] for label, item in test["per_class"].items() if item["support"]}
+    recalls = {
+        label: class_estimates(item)["recall"]["value"] or 0.0
+        for label, item in test["per_class"].items()
+        if item["support"]
+    }
     weakest = min(recalls, key=lambda label: (recalls[label], -test["per_class"][label]["support"]))
     if recalls[weakest] == 1:
         return f"{first} and none wrong."
@@ -74,7 +83,7 @@ def _many_classes(results: Results) -> str:
     )
 
 
-def _against_majority(results: Results) -> str:
+def _against_majority(results: Measurements) -> str:
     test, common = under_review(results)["test"], results["majority"]
     accuracy, always = test["metrics"]["accuracy"], f"always answering {named(display(results, common['class']))}"
     assert accuracy["value"] is not None
@@ -96,7 +105,7 @@ def _against_majority(results: Results) -> str:
     return f"It is right {own} of the time, {relation} the {theirs} from {always}."
 
 
-def _against_others(results: Results) -> str:
+def _against_others(results: Measurements) -> str:
     order = ["worse", "no detectable difference", "better"]
     judged = {
         name: (details["metric"], results["comparisons"][name][details["metric"]])
@@ -117,7 +126,7 @@ def _against_others(results: Results) -> str:
     )
 
 
-def _cost(results: Results) -> str:
+def _cost(results: Measurements) -> str:
     model, blind = under_review(results), dict.fromkeys(results["classes"], 0.0)
     for actual, row in results["costs"].items():
         for said, cost in row.items():
@@ -130,7 +139,7 @@ def _cost(results: Results) -> str:
     )
 
 
-def _cheapest(results: Results) -> str:
+def _cheapest(results: Measurements) -> str:
     costs = {
         name: model["test"]["metrics"]["expected_cost"]["value"] or 0.0 for name, model in results["models"].items()
     }
@@ -148,7 +157,7 @@ def _cheapest(results: Results) -> str:
     return f"At your costs, use {choice}: it is clearly better, costing {figures}."
 
 
-def _against_baseline(results: Results) -> str:
+def _against_baseline(results: Measurements) -> str:
     metric = METRICS[deciding_metric(results["baseline_comparison"])]
     difference, label = results["baseline_comparison"][metric.name], in_sentence(metric.label)
     if not difference["value"]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import Array
+from reportgen.stats.tally import TOP_LABEL, Tally
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,20 @@ class Grid:
             "roc_auc": float((own * others).sum() / (2 * ranking.positives.total * ranking.negatives.total)),
             "average_precision": float((own * spread).sum() / ranking.positives.total),
         }
+
+
+Grids = dict[int, Grid]  # by the code of the class whose scores each one holds
+
+
+def grids_for(sample: Tally, cells: int, threshold: float | None) -> Grids:
+    """Return a grid for each of a sample's rankings, on which counts at the threshold and at each 0.001 stay exact."""
+    exact = [step / 1000 for step in range(1001)] + [threshold or 0.0]
+    return {label: Grid.of(sample.ranking(label), cells, exact) for label in sample.ranked_labels}
+
+
+def error_bound(tally: Tally, grids: Grids) -> float:
+    """Return the most that the grids can have moved any class's ROC AUC or average precision."""
+    pairs = [(grid, tally.ranking(label)) for label, grid in grids.items() if label != TOP_LABEL]
+    if tally.task.is_binary:
+        pairs += [(Grid(-grid.edges[::-1]), ranking.flipped()) for grid, ranking in pairs]
+    return max((bound for grid, ranking in pairs for bound in grid.error_bounds(ranking).values()), default=0.0)

@@ -1,27 +1,34 @@
-"""Saved predictions on a cluster: one pass to learn the labels and the scores' spread, and one to tally."""
+"""A study of saved predictions on a cluster: one pass to learn the labels and the scores' spread, and one to tally."""
 
 import math
 import warnings
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
-from reportgen.analysis import decision
-from reportgen.analysis.evaluation import Context
-from reportgen.analysis.provenance import LabelHash
-from reportgen.analysis.tallying import Sliced, Tallied
+from reportgen.analysis import baseline, decisions, preflight
+from reportgen.analysis.gates import checks
 from reportgen.cluster import partitions
-from reportgen.cluster.grid import Grid
-from reportgen.cluster.partitions import Sums
+from reportgen.cluster.client import connected
+from reportgen.cluster.grid import Grids, error_bound, grids_for
+from reportgen.cluster.partitions import Piece, PieceReader, Sums
+from reportgen.core.cases import Decision, ModelCases, Study, SummedCase
+from reportgen.core.context import Context
+from reportgen.core.label_hash import hash_of_labels
+from reportgen.core.prediction import Prediction
+from reportgen.core.segments import Segment, slice_of, values_of
 from reportgen.errors import InputError
 from reportgen.inputs import dataset as datasets
-from reportgen.inputs.columns import Plan
-from reportgen.inputs.dataset import Dataset
+from reportgen.inputs.dataset import Dataset, refuse_empty
+from reportgen.inputs.files import File, unchanged
+from reportgen.inputs.loading import input_record
 from reportgen.inputs.table import Table
+from reportgen.planning import Plan
 from reportgen.progress import tracked
-from reportgen.results import Details
-from reportgen.spec.load import LoadedSpec
+from reportgen.results.provenance import InputRecord, ModelRecord
 from reportgen.stats.tally import Tally
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 SAMPLE_ROWS = 150_000
 MOST_ERROR = 1e-5
@@ -30,130 +37,134 @@ _MERGED_AT_ONCE = 3
 
 
 @dataclass(frozen=True)
-class Total:
-    model: Tallied
-    record: Details
-    slice_rows: dict[tuple[str, ...], dict[str, float]]
-    dropped: dict[str, int]
-    labels: LabelHash
+class _Survey:
+    """A sample that has every label and slice value in it, which settles how each piece is read; and the files."""
+
+    sample: Dataset
+    records: list[InputRecord]
 
 
-class Reduction:
-    def __init__(self, loaded: LoadedSpec, plan: Plan) -> None:
-        self._loaded, self._reader = loaded, partitions.Reader.of(loaded, plan)
-        self._pieces = partitions.pieces(loaded, plan)
-        self.records: list[Details] = []
+@dataclass(frozen=True)
+class _Total:
+    """All the pieces added up, on these grids of scores."""
 
-    def survey(self, client: Any) -> Dataset:
-        """The sample is read as any table is, which settles the classes and the slices for every piece."""
-        files = list(dict.fromkeys(piece.file for piece in self._pieces))
-        futures = client.map(self._reader.survey, self._pieces, sample_rows=SAMPLE_ROWS, pure=False)
-        surveys = [future.result() for future in tracked(futures, "Surveying", len(futures))]
-        hashes = client.gather([client.submit(file.sha256, pure=False) for file in files])
-        records = {
-            file: {"name": file.name, "role": "data", "rows": 0, "sha256": sha}
-            for file, sha in zip(files, hashes, strict=True)
-        }
-        for piece, (sheet, rows) in zip(self._pieces, surveys, strict=True):
-            records[piece.file] |= {"rows": records[piece.file]["rows"] + rows, **sheet.record}
-        self.records = list(records.values())
-        table = Table([sheet for sheet, _ in surveys], self._loaded.spec.read.missing_values)
-        datasets.refuse_empty(table.rows, files[0].name)
-        return datasets.assemble(self._loaded, self._reader.plan, table, {})
-
-    def _pass(self, client: Any, survey: Dataset, grids: dict[int, Grid]) -> tuple[Sums, LabelHash]:
-        import dask
-
-        # As tasks of the graph, these can be remade if the worker that holds them dies.
-        reader, reading, shared = (dask.delayed(item, traverse=False) for item in (self._reader, survey.reading, grids))
-        work = dask.delayed(partitions.Reader.tally, nout=2)
-        outputs = [work(reader, dask.delayed(piece, traverse=False), reading, shared) for piece in self._pieces]
-        level = [sums for sums, _ in outputs]
-        while len(level) > 1:
-            groups = (level[start : start + _MERGED_AT_ONCE] for start in range(0, len(level), _MERGED_AT_ONCE))
-            level = [dask.delayed(partitions.added)(group) for group in groups]
-        with warnings.catch_warnings(action="ignore"):  # Dask finds the grids a large thing to send
-            total, *packed = client.compute([level[0], *(labels for _, labels in outputs)])
-        labels = LabelHash(survey.words)
-        for future in tracked(packed, "Tallying", len(packed)):
-            labels.add(*future.result().unpacked())
-            future.release()
-        return total.result(), labels
-
-    def total(self, client: Any, context: Context, survey: Dataset) -> Total:
-        ((name, output),) = survey.saved.items()
-        decided = decision.plain_decision(context.spec.named_models[name].threshold, output)
-        sample = context.tally(survey.truth, output, decided.threshold)
-        fixed = [step / 1000 for step in range(1001)] + [decided.threshold or 0.0]  # counts at these stay exact
-        cells = _FIRST_CELLS
-        while True:
-            grids = {label: Grid.of(sample.ranking(label), cells, fixed) for label in sample.ranked_labels}
-            sums, labels = self._pass(client, survey, grids)
-            whole = sums.tallies.get(None)
-            datasets.refuse_empty(
-                whole is not None and whole.confusion.total > 0,
-                self.records[0]["name"],
-                "none is complete and has weight",
-            )
-            assert whole is not None
-            bound = _bound(whole, grids)
-            if bound <= MOST_ERROR:
-                break
-            cells *= math.ceil(1.3 * bound / MOST_ERROR)
-            if cells > _MOST_CELLS:
-                raise InputError(
-                    f"These scores cannot be put on a bounded grid with an error under {MOST_ERROR:g} (it would be "
-                    f"{bound:.1g}). Round them and aggregate with `count`, or build without --dask."
-                )
-        return _total(context, survey, sums, decided, labels, grids, len(self._pieces))
+    sums: Sums
+    whole: Tally
+    labels_sha256: str
+    grids: Grids
 
 
-def _bound(tally: Tally, grids: dict[int, Grid]) -> float:
-    """Over every class's ROC AUC and average precision."""
-    pairs = [(grid, tally.ranking(label)) for label, grid in grids.items() if label >= 0]
-    if tally.task.positive is not None:
-        pairs += [(Grid(-grid.edges[::-1]), ranking.flipped()) for grid, ranking in pairs]
-    return max((bound for grid, ranking in pairs for bound in grid.error_bounds(ranking).values()), default=0.0)
+def study(plan: Plan, address: str) -> Study:
+    """Return the one model's case, tallied where the data lies and added up."""
+    loaded, pieces = plan.loaded, partitions.pieces(plan.loaded, plan.columns)
+    reader = PieceReader.of(loaded, plan.columns)
+    with unchanged(plan.columns.files), connected(address, plan.options.jobs) as client:
+        survey = _survey(client, reader, pieces)
+        sample, context = survey.sample, Context.of(loaded, survey.sample.classes)
+        output = sample.saved[context.reviewed]
+        earlier = None if plan.baseline is None else baseline.comparable(context, plan.baseline)
+        sample_slices = [slice_of(codes.columns, codes.sizes(sample.truth.units.count)) for codes in sample.slices]
+        checks.refuse_unknown_names(context, sample_slices, earlier)
+        preflight.check_model(context, context.reviewed, output.kind, earlier, has_tuning_rows=False)
+        decision = decisions.without_rule(loaded.spec.named_models[context.reviewed].threshold, output)
+        total = _tally_finely_enough(client, reader, pieces, context, sample, decision)
+    model = _model_cases(context, sample, decision, total, len(pieces))
+    preflight.check_slices(context, model.test.slices, earlier)
+    class_rows = total.whole.confusion.class_rows
+    return Study(
+        context=context,
+        models=[model],
+        baseline=earlier,
+        inputs=survey.records,
+        class_counts={"test": {label: round(class_rows[code]) for code, label in enumerate(context.classes.names)}},
+        dropped=total.sums.dropped,
+        test_labels_sha256=total.labels_sha256,
+        findings=sample.findings,
+    )
 
 
-def _merged(tallies: dict[str, Tally], values: list[str]) -> Tally:
-    return tallies[values[0]] if len(values) == 1 else Tally.merged([tallies[value] for value in values])
-
-
-def _total(
-    context: Context,
-    survey: Dataset,
-    sums: Sums,
-    decided: decision.Decision,
-    labels: LabelHash,
-    grids: dict[int, Grid],
-    pieces: int,
-) -> Total:
-    whole, (output,) = sums.tallies[None], survey.saved.values()
-    threshold = decision.reported_threshold(decided, output, sums.disagreements)
-    by_slice: dict[str, dict[str, Tally]] = {}
-    for key, tally in sums.tallies.items():
-        tally.task = context.task(output.kind, threshold)
-        if key:
-            by_slice.setdefault(key[0], {})[key[1]] = tally
-    for cut in survey.slices:
-        found = by_slice[cut.name]
-        by_slice[cut.name] = {value: found[value] for value in [*cut.values, *sorted(found)] if value in found}
-    sliced = [
-        Sliced(name, {value: tally.confusion.rows for value, tally in tallies.items()}, partial(_merged, tallies))
-        for name, tallies in by_slice.items()
+def _survey(client: "Client", reader: PieceReader, pieces: list[Piece]) -> _Survey:
+    futures = client.map(reader.survey, pieces, sample_rows=SAMPLE_ROWS, pure=False)
+    samples = [future.result() for future in tracked(futures, "Surveying", len(futures))]
+    by_file: dict[File, list[partitions.PieceSample]] = {}
+    for piece, sample in zip(pieces, samples, strict=True):
+        by_file.setdefault(piece.file, []).append(sample)
+    hashes = client.gather([client.submit(file.sha256, pure=False) for file in by_file])
+    records = [
+        input_record(parts[0].sheet, "data", sum(part.rows for part in parts), sha256)
+        for parts, sha256 in zip(by_file.values(), hashes, strict=True)
     ]
-    model = Tallied({"test": whole}, threshold, decided.details, lambda: sliced)
-    model.findings += decision.disagreement_finding(sums.disagreements, whole.confusion.rows, decided.threshold)
-    record: Details = {"source": "saved predictions", "partitions": pieces, "libraries": ["dask"]}
-    if grids:
-        record["ranking_error_bound"] = _bound(whole, grids)
-        if survey.slices:
-            record["slice_ranking_error_bound"] = max(
-                _bound(tally, grids) for key, tally in sums.tallies.items() if key
+    table = Table([sample.sheet for sample in samples], reader.loaded.spec.read.missing_values)
+    refuse_empty(table.rows, pieces[0].file.name)
+    return _Survey(datasets.assemble(reader.loaded, reader.columns, table, {}), records)
+
+
+def _tally_finely_enough(
+    client: "Client", reader: PieceReader, pieces: list[Piece], context: Context, sample: Dataset, decision: Decision
+) -> _Total:
+    """Tally on finer and finer grids until their error is under the bound."""
+    output = sample.saved[context.reviewed]
+    sampled = Tally(context.task(output.kind), sample.truth.against(output, decision.threshold))
+    cells = _FIRST_CELLS
+    while True:
+        total = _tally(client, reader, pieces, sample, decision, grids_for(sampled, cells, decision.threshold))
+        bound = error_bound(total.whole, total.grids)
+        if bound <= MOST_ERROR:
+            return total
+        cells *= math.ceil(1.3 * bound / MOST_ERROR)
+        if cells > _MOST_CELLS:
+            raise InputError(
+                f"These scores cannot be put on a bounded grid with an error under {MOST_ERROR:g} (it would be "
+                f"{bound:.1g}). Round them and aggregate with `count`, or build without --dask."
             )
-    rows = {
-        cut.columns: {value: float(tally.confusion.rows) for value, tally in by_slice[cut.name].items()}
-        for cut in survey.slices
-    }
-    return Total(model, record, rows, sums.dropped, labels)
+
+
+def _tally(
+    client: "Client", reader: PieceReader, pieces: list[Piece], sample: Dataset, decision: Decision, grids: Grids
+) -> _Total:
+    import dask
+
+    # As tasks of the graph, these can be remade if the worker that holds them dies.
+    shared_reader, *shared = (dask.delayed(item, traverse=False) for item in (reader, sample.reading, decision, grids))
+    tally_piece = dask.delayed(PieceReader.tally, nout=2)
+    tallied = [tally_piece(shared_reader, dask.delayed(piece, traverse=False), *shared) for piece in pieces]
+    level = [sums for sums, _ in tallied]
+    while len(level) > 1:
+        groups = (level[start : start + _MERGED_AT_ONCE] for start in range(0, len(level), _MERGED_AT_ONCE))
+        level = [dask.delayed(partitions.added)(group) for group in groups]
+    with warnings.catch_warnings(action="ignore"):  # Dask finds the grids a large thing to send
+        summed, *packed_labels = client.compute([level[0], *(labels for _, labels in tallied)])
+    runs = (_released(future).unpacked() for future in tracked(packed_labels, "Tallying", len(packed_labels)))
+    labels_sha256 = hash_of_labels(sample.classes, runs)
+    sums: Sums = summed.result()
+    has_weight = sums.whole is not None and sums.whole.confusion.total > 0
+    refuse_empty(has_weight, pieces[0].file.name, "none is complete and has weight")
+    assert sums.whole is not None
+    return _Total(sums, sums.whole, labels_sha256, grids)
+
+
+def _released(future: "Future[partitions.PackedLabels]") -> partitions.PackedLabels:
+    """Return a task's result, and free the worker's copy."""
+    result = future.result()
+    future.release()
+    return result
+
+
+def _model_cases(context: Context, sample: Dataset, decision: Decision, total: _Total, pieces: int) -> ModelCases:
+    output, sums = sample.saved[context.reviewed], total.sums
+    task = context.task(output.kind, decisions.threshold_in_use(decision, output, sums.agreement))
+    slices = []
+    segment_tallies: dict[Segment, Tally] = {}
+    for codes in sample.slices:
+        tallies = sums.segments[codes.columns]
+        in_order = [value for value in dict.fromkeys([*codes.values, *sorted(tallies)]) if value in tallies]
+        slices.append(slice_of(codes.columns, {value: tallies[value].confusion.rows for value in in_order}))
+        segment_tallies |= {item: tallies[values_of(item)].for_task(task) for item in slices[-1].segments}
+    record: ModelRecord = {"source": "saved predictions", "partitions": pieces}
+    if total.grids:
+        record["ranking_error_bound"] = error_bound(total.whole, total.grids)
+    if total.grids and slices:
+        record["slice_ranking_error_bound"] = max(error_bound(tally, total.grids) for tally in segment_tallies.values())
+    case = SummedCase(context.reviewed, "test", "test", total.whole.for_task(task), slices, segment_tallies)
+    prediction = Prediction(outputs={}, record=record, libraries=frozenset({"dask"}))
+    return ModelCases(context.reviewed, prediction, decision, sums.agreement, [case])

@@ -89,7 +89,7 @@ class Selection:
 
 
 @dataclass
-class Plan:
+class ColumnChoice:
     """Everything that will be read."""
 
     main: Selection
@@ -103,7 +103,9 @@ class Plan:
         return [item.file for selection in (self.main, *self.joined.values()) for item in selection.opened if item.file]
 
 
-def plan(loaded: LoadedSpec, bundled: Callable[[str, str], Any], fitted_on: Mapping[str, Sequence[str] | None]) -> Plan:
+def choose_columns(
+    loaded: LoadedSpec, bundled: Callable[[str, str], Any], fitted_on: Mapping[str, Sequence[str] | None]
+) -> ColumnChoice:
     """`fitted_on` has each model that takes features, with the names that it insists on, if any."""
     spec = loaded.spec
     roles, models = role_columns(spec), spec.named_models
@@ -115,7 +117,7 @@ def plan(loaded: LoadedSpec, bundled: Callable[[str, str], Any], fitted_on: Mapp
         for part, given in spec.sources.items()
         for item in open_data(given, part, loaded, loaded.at("data", part), sorted({*taken, *sliced}), bundled)
     ]
-    result = Plan(Selection(opened))
+    result = ColumnChoice(Selection(opened))
     for key, (name, kind) in roles.items():
         training_only = key[0] == "cross_validation" and "train" in spec.sources
         result.main.add(name, kind, loaded.at(*key), ["test", "validation"] * training_only)
@@ -139,7 +141,7 @@ def plan(loaded: LoadedSpec, bundled: Callable[[str, str], Any], fitted_on: Mapp
 
 
 def _plan_saved(
-    result: Plan, loaded: LoadedSpec, name: str, bundled: Callable[[str, str], Any], taken: list[str]
+    result: ColumnChoice, loaded: LoadedSpec, name: str, bundled: Callable[[str, str], Any], taken: list[str]
 ) -> None:
     spec, selection = loaded.spec, result.main
     model, columns = spec.named_models[name], named_columns(spec.named_models[name])
@@ -163,7 +165,7 @@ def _plan_saved(
 
 
 def _plan_features(
-    result: Plan, loaded: LoadedSpec, fitted_on: Mapping[str, Sequence[str] | None], taken: list[str]
+    result: ColumnChoice, loaded: LoadedSpec, fitted_on: Mapping[str, Sequence[str] | None], taken: list[str]
 ) -> None:
     spec, main = loaded.spec, result.main
     include, exclude = (spec.features.include, spec.features.exclude) if spec.features else (None, [])

@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from reportgen import limits
+from reportgen.core.arrays import RowIndex
+from reportgen.core.classes import Classes, meaning
+from reportgen.core.output import Output
+from reportgen.core.rows import Truth
+from reportgen.core.segments import SliceCodes
 from reportgen.errors import InputError, listed, quoted
+from reportgen.findings import Finding
 from reportgen.inputs import keys, labels, roles, scores, slices
-from reportgen.inputs.columns import Plan
-from reportgen.inputs.labels import Vocabulary
+from reportgen.inputs.columns import ColumnChoice
 from reportgen.inputs.table import Coded, Table, TooManyValues
-from reportgen.predictions import Output, Rows, Slice, Truth
-from reportgen.results import Finding, note, warning
 from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array
-from reportgen.wording import counted, joined, named, percent
+from reportgen.wording import counted, named
 
 _FEW_SCORE_COLUMNS = 100
 
@@ -25,7 +28,7 @@ _FEW_SCORE_COLUMNS = 100
 class Reading:
     """How the text of a table is understood. Partitions all use the one that was settled for the whole."""
 
-    words: Vocabulary
+    classes: Classes
     cuts: dict[str, slices.Cut]
 
 
@@ -34,17 +37,17 @@ class Dataset:
     reading: Reading
     truth: Truth
     saved: dict[str, Output]
-    slices: list[Slice]
+    slices: list[SliceCodes]
     part: Array | None = None  # index into PARTS, or -1 where the data does not say
-    fold: Slice | None = None
+    fold: SliceCodes | None = None
     time: Array | None = None
     origin: Array | None = None  # each row's place in the table, once rows are dropped or repeated
     dropped: dict[str, int] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
 
     @property
-    def words(self) -> Vocabulary:
-        return self.reading.words
+    def classes(self) -> Classes:
+        return self.reading.classes
 
     def __len__(self) -> int:
         return len(self.truth.actual)
@@ -67,7 +70,7 @@ class Dataset:
     def expanded(self, at: str) -> "Dataset":
         """One row for each that `count` stands for, so that they can be split and fitted like any others."""
         units = self.truth.units
-        if units.count is None or units.mass is None:
+        if units.count is None or units.weight is None:
             return self
         if (added := units.count.sum() - len(self)) > limits.ADDED_ROWS:
             raise InputError(
@@ -75,11 +78,11 @@ class Dataset:
                 f"{limits.ADDED_ROWS:,}. For saved predictions, split before you aggregate and name each row's part "
                 "in `split: {column: }`; to fit a model, use `weight` in place of `count`."
             )
-        single = units.of(None, units.mass / units.count if units.weighted else None, units.group)
+        single = units.of(None, units.weight / units.count if units.weighted else None, units.group)
         rows = np.repeat(np.arange(len(self)), units.count.astype(np.int64))
         return replace(self, truth=Truth(self.truth.actual, single)).take(rows)
 
-    def table_rows(self, rows: Rows) -> Rows:
+    def table_rows(self, rows: RowIndex) -> RowIndex:
         return rows if self.origin is None else self.origin[rows]
 
 
@@ -100,7 +103,7 @@ def refuse_totals(table: Table, target: Coded, declared: Collection[str]) -> Non
     """A sum under the labels would pass for a class of one row."""
     if table.rows < 10 or (code := target.codes[-1]) < 0 or (label := target.values[code]) in declared:
         return
-    key, others = labels.meaning(label.rstrip("%")), {*map(labels.meaning, set(target.values) - {label})}
+    key, others = meaning(label.rstrip("%")), {*map(meaning, set(target.values) - {label})}
     if isinstance(key, str):
         stands_out = key.rstrip(":") in ("total", "totals", "grand total", "sum")
     else:
@@ -115,7 +118,7 @@ def refuse_totals(table: Table, target: Coded, declared: Collection[str]) -> Non
 @dataclass
 class _Reader:
     loaded: LoadedSpec
-    plan: Plan
+    plan: ColumnChoice
     table: Table
     joined: Mapping[str, Table]
     places: dict[str, Array] = field(default_factory=dict)  # by model: each row's place in the model's own file
@@ -132,36 +135,38 @@ class _Reader:
     def table_of(self, name: str) -> Table:
         return self.joined.get(name, self.table)
 
-    def vocabulary(self, fitted_classes: Sequence[Sequence[str]]) -> Vocabulary:
+    def vocabulary(self, fitted_classes: Sequence[Sequence[str]]) -> labels.Resolved:
         own = [column for name, column in self.predicted.items() if name not in self.joined]
         self.table.refuse_repeated_header([self.target, *own])
         refuse_totals(self.table, self.target, self.loaded.spec.classes or ())
         for name, model in self.models.items():
             if model.score is not None and any(v.casefold() == self.target.name.casefold() for v in self.target.values):
                 self.table_of(name).numbers(model.score)  # names a repeated header before its labels confuse
-        present = {labels.meaning(value) for value in self.target.values}
+        present = {meaning(value) for value in self.target.values}
         implied = [label for model in self.models.values() if isinstance(model.scores, dict) for label in model.scores]
-        implied += [label for own in fitted_classes if present & {*map(labels.meaning, own)} for label in own]
+        implied += [label for own in fitted_classes if present & {*map(meaning, own)} for label in own]
         predicted = list(self.predicted.values())
-        words = labels.resolve(self.loaded, self.target, predicted, implied)
+        resolved = labels.resolve(self.loaded, self.target, predicted, implied)
+        words = resolved.classes
         for name, model in self.models.items():
             if isinstance(model.scores, str):
                 columns, table = self.plan.score_columns[name], self.table_of(name)
                 if more := scores.classes_without_rows(model, columns, table, words):
                     implied += more
-                    words = labels.resolve(self.loaded, self.target, predicted, implied)
+                    resolved = labels.resolve(self.loaded, self.target, predicted, implied)
+                    words = resolved.classes
         for name, column in self.predicted.items():
-            known = set(column.values) - words.markers
-            if known and words.classes and all(words.class_code(value) is None for value in known):
+            known = set(column.values) - words.missing_markers
+            if known and words.names and all(words.code_of(value) is None for value in known):
                 raise InputError(
                     f"{self.table_of(name).column_at(column.name)}: no prediction ({listed(sorted(known))}) is among "
-                    f"the classes ({listed(words.classes)}). Use the same labels in both columns or, if the "
+                    f"the classes ({listed(words.names)}). Use the same labels in both columns or, if the "
                     f"predictions are codes, say what they stand for: `classes: {{CODE: LABEL, ...}}`."
                 )
-        return labels.settle(words, self.loaded, self.target)
+        return labels.settle(resolved, self.loaded, self.target)
 
-    def output(self, name: str, words: Vocabulary, needed: Array | bool) -> Output:
-        predicted = words.encode(self.predicted[name]) if name in self.predicted else None
+    def output(self, name: str, words: Classes, needed: Array | bool) -> Output:
+        predicted = labels.encode(words, self.predicted[name]) if name in self.predicted else None
         columns, at = self.plan.score_columns[name], self.loaded.model_at(name)
         if self.models[name].score is not None and words.positive is None:
             raise self._not_two_classes(words, at)
@@ -171,16 +176,19 @@ class _Reader:
         assert self.loaded.spec.id is not None
         self.places[name] = places = keys.join(self.table, self.joined[name], self.loaded.spec.id, needed)
         output = output.take(places)
-        for values, blank in ((output.predicted, -1), (output.scores, np.nan)):
+        for values, blank in (
+            (output.predicted, -1),
+            (None if output.scores is None else output.scores.values, np.nan),
+        ):
             if values is not None:
                 values[..., places < 0] = blank
         return output
 
-    def _not_two_classes(self, words: Vocabulary, at: str) -> InputError:
+    def _not_two_classes(self, words: Classes, at: str) -> InputError:
         codes = self.target.codes
         rarest = int(np.bincount(codes[codes >= 0]).argmin())
         return InputError(
-            f"{at}: `score` is for two classes, but the target has {len(words.classes):,}: {listed(words.classes)}. "
+            f"{at}: `score` is for two classes, but the target has {len(words.names):,}: {listed(words.names)}. "
             f"The rarest, {quoted(self.target.values[rarest])}, is first at "
             f"{self.table.at((codes == rarest).argmax(), self.target.name)}. Mend the labels, or give a column for "
             'each class, as in `scores: "p_{class}"`.'
@@ -198,7 +206,7 @@ class _Reader:
 
 def assemble(
     loaded: LoadedSpec,
-    plan: Plan,
+    plan: ColumnChoice,
     table: Table,
     joined: Mapping[str, Table],
     fitted_classes: Sequence[Sequence[str]] = (),
@@ -206,20 +214,21 @@ def assemble(
 ) -> Dataset:
     spec = loaded.spec
     reader = _Reader(loaded, plan, table, joined)
-    words = reading.words if reading else reader.vocabulary(fitted_classes)
+    resolved = labels.Resolved(reading.classes, []) if reading else reader.vocabulary(fitted_classes)
+    words = resolved.classes
     part = roles.parts(loaded, plan, table)
     needed = True if part is None else part != 0  # training rows need no saved prediction
     sliced, cuts = slices.read(loaded, table, reading.cuts if reading else {})
-    slices.refuse_too_many_cells(loaded, sliced, len(words.classes))
+    slices.refuse_too_many_cells(loaded, sliced, len(words.names))
     dataset = Dataset(
         Reading(words, cuts),
-        Truth(words.encode(reader.target), roles.units(loaded, table)),
+        Truth(labels.encode(words, reader.target), roles.units(loaded, table)),
         {name: reader.output(name, words, needed) for name in reader.models},
         sliced,
         part,
         roles.folds(loaded, table),
         roles.time(loaded, table),
-        findings=list(words.findings),
+        findings=resolved.findings,
     )
     dataset = _without_gaps(dataset, reader, needed)
     if (column := spec.split_or_default.column) is not None and dataset.part is not None:
@@ -229,7 +238,7 @@ def assemble(
     return dataset
 
 
-def refuse_oversized_slices(loaded: LoadedSpec, plan: Plan) -> None:
+def refuse_oversized_slices(loaded: LoadedSpec, plan: ColumnChoice) -> None:
     """Check the slices' size from their own columns, where reading many classes' scores first would take long."""
     spec = loaded.spec
     score_columns = max(map(len, plan.score_columns.values()), default=0)
@@ -247,7 +256,7 @@ def _without_gaps(dataset: Dataset, reader: _Reader, needed: Array | bool) -> Da
     spec, count = reader.loaded.spec, dataset.truth.units.count
     keep = np.ones(len(dataset), bool) if count is None else count > 0
     gaps: dict[str | None, Array] = {None: dataset.truth.actual < 0}
-    gaps |= {name: output.gaps & needed for name, output in dataset.saved.items()}
+    gaps |= {name: output.missing & needed for name, output in dataset.saved.items()}
     for name, lacking in gaps.items():
         lacking &= keep
         if not lacking.any():
@@ -263,19 +272,6 @@ def _without_gaps(dataset: Dataset, reader: _Reader, needed: Array | bool) -> Da
         dataset.dropped["no target" if name is None else f"no prediction{owner}"] = rows
         keep &= ~lacking
     return dataset if keep.all() else dataset.take(np.flatnonzero(keep))
-
-
-def dropped_finding(dropped: Mapping[str, int], kept: float) -> list[Finding]:
-    if not dropped:
-        return []
-    total = sum(dropped.values())
-    share = total / (total + kept)
-    reasons = joined([f"{rows:,} with {reason}" for reason, rows in dropped.items()])
-    text = (
-        f"{counted(total)} ({percent(share)}) left out: {reasons}. If they differ from the rest, the results do not "
-        "speak for them; check where they come from."
-    )
-    return [(warning if share > 0.05 else note)("rows_dropped", text)]
 
 
 def refuse_empty(rows: int, name: str, why: str = "it has a header and no rows") -> None:

@@ -2,37 +2,21 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
 
 from reportgen import limits
-from reportgen.errors import InputError, listed, quoted, suggestion
+from reportgen.core.classes import Classes, Meaning, in_order, meaning
+from reportgen.errors import InputError, listed, quoted
+from reportgen.findings import Finding, note, warning
 from reportgen.inputs.table import Coded
-from reportgen.results import Finding, note, warning
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.values import short_label
 from reportgen.stats.sample import Array
 from reportgen.wording import joined, named
 
-Key = str | Decimal
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d{1,3})?", re.ASCII)
 _MISSING = {"na", "nan", "null", "n/a", "#n/a", "<na>", "\\n"}
-_PAIRS: list[tuple[Key, Key]] = [(Decimal(0), Decimal(1)), (Decimal(-1), Decimal(1)), ("no", "yes")]
-
-
-def meaning(text: str) -> Key:
-    """What spellings of one value have in common."""
-    folded = text.casefold()
-    if folded in ("true", "false"):
-        return Decimal(folded == "true")
-    return Decimal(folded.replace(",", ".")) if _NUMBER.fullmatch(folded) else folded
-
-
-def in_order(labels: Iterable[str]) -> list[str]:
-    """Sorted as NumPy would sort the column: by value if all are numbers, else as text."""
-    labels = sorted(labels)
-    return sorted(labels, key=meaning) if all(isinstance(meaning(label), Decimal) for label in labels) else labels
+_PAIRS: list[tuple[Meaning, Meaning]] = [(Decimal(0), Decimal(1)), (Decimal(-1), Decimal(1)), ("no", "yes")]
 
 
 def preferred(spellings: Iterable[str]) -> str:
@@ -47,101 +31,76 @@ def looks_missing(values: Iterable[str]) -> set[str]:
     return markers if all(isinstance(key, Decimal) for key in rest) or rest <= {"no", "yes"} else set()
 
 
-@dataclass
-class Vocabulary:
-    """`outside` holds predicted labels that name no class; their codes follow the classes'."""
+@dataclass(frozen=True)
+class Resolved:
+    """The classes, and what is worth saying of how the labels were read."""
 
-    classes: list[str] = field(default_factory=list)
-    outside: list[str] = field(default_factory=list)
-    display: dict[str, str] = field(default_factory=dict)
-    positive: int | None = None
-    findings: list[Finding] = field(default_factory=list)
-    markers: set[str] = field(default_factory=set)
-    apart: set[Key] = field(default_factory=set)  # meanings whose spellings are different labels
-    codes: dict[Key, int] = field(default_factory=dict)
-
-    @property
-    def labels(self) -> list[str]:
-        return self.classes + self.outside
-
-    @cached_property
-    def sorted_codes(self) -> list[int]:
-        return [self.codes[self.key(label)] for label in in_order(self.classes)]
-
-    def key(self, text: str) -> Key:
-        key = meaning(text)
-        return f"={text}" if key in self.apart else key
-
-    def class_code(self, text: str) -> int | None:
-        code = self.codes.get(self.key(text))
-        return code if code is not None and code < len(self.classes) else None
-
-    def require(self, text: str, at: str, what: str) -> int:
-        code = self.class_code(text)
-        if code is None:
-            raise InputError(f"{at}: {what} {quoted(text)} is not a class. {suggestion(text, self.classes, 'classes')}")
-        return code
-
-    def encode(self, column: Coded) -> Array:
-        return column.recoded([-1 if text in self.markers else self.codes[self.key(text)] for text in column.values])
-
-    def shown(self, code: int) -> str:
-        return named(self.display.get(self.labels[code], self.labels[code]))
-
-    def add(self, label: str, to: list[str]) -> None:
-        if self.key(label) not in self.codes:
-            self.codes[self.key(label)] = len(self.classes) + len(self.outside)
-            to.append(label)
+    classes: Classes
+    findings: list[Finding]
 
 
-def resolve(loaded: LoadedSpec, target: Coded, predicted: Sequence[Coded], implied: Sequence[str]) -> Vocabulary:
+def encode(words: Classes, column: Coded) -> Array:
+    """Return each row's code, with -1 for a missing label."""
+    return column.recoded(
+        [-1 if text in words.missing_markers else words.codes[words.key(text)] for text in column.values]
+    )
+
+
+def _add(words: Classes, label: str, to: list[str]) -> None:
+    if words.key(label) not in words.codes:
+        words.codes[words.key(label)] = len(words.names) + len(words.outside)
+        to.append(label)
+
+
+def resolve(loaded: LoadedSpec, target: Coded, predicted: Sequence[Coded], implied: Sequence[str]) -> Resolved:
     """`implied` are the classes that score columns and saved models name."""
-    spec, words = loaded.spec, Vocabulary()
-    declared, aliases = _declared(spec.classes or {}, target)
+    declared, aliases = _declared(loaded.spec.classes or {}, target)
     spelt = {*declared, *implied}
-    words.markers = looks_missing({*target.values, *spelt}) - spelt
-    if not _markers(set(target.values) - words.markers):
+    markers = looks_missing({*target.values, *spelt}) - spelt
+    if not _markers(set(target.values) - markers):
         for column in predicted:
-            words.markers |= looks_missing({*column.values, *(set(target.values) - words.markers)}) - spelt
+            markers |= looks_missing({*column.values, *(set(target.values) - markers)}) - spelt
     columns = [target, *predicted]
-    words.apart = _kept_apart([values for column in columns for values in column.per_file], list(declared), implied)
+    apart = _kept_apart([values for column in columns for values in column.per_file], list(declared), implied)
+    words = Classes(kept_apart=frozenset(apart), missing_markers=frozenset(markers))
 
-    spellings: dict[Key, set[str]] = {}
-    for text in set(target.values) - words.markers:
+    spellings: dict[Meaning, set[str]] = {}
+    for text in set(target.values) - words.missing_markers:
         spellings.setdefault(words.key(text), set()).add(text)
     for label, shown in declared.items():
         own = spellings.get(words.key(label), {label})
         name = label if label in own else preferred(own)
-        words.add(name, words.classes)
+        _add(words, name, words.names)
         if shown != name:
             words.display[name] = shown
     implied = [label for label in implied if label not in aliases]
     others = {words.key(label): label for label in implied} | {key: preferred(own) for key, own in spellings.items()}
-    predictions = in_order({text for column in predicted for text in column.values} - words.markers)
-    known = {**others, **{words.key(label): label for label in words.classes}}
+    predictions = in_order({text for column in predicted for text in column.values} - words.missing_markers)
+    known = {**others, **{words.key(label): label for label in words.names}}
     for label in in_order([*others.values(), *_partner([*known.values()], predictions)]):
-        words.add(label, words.classes)
+        _add(words, label, words.names)
     for alias, label in aliases.items():
         words.codes.setdefault(words.key(alias), words.codes[words.key(label)])
-    _check_case(words, columns, loaded, shown={words.key(label) for label in spelt})
+    findings = _check_case(words, columns, loaded, shown={words.key(label) for label in spelt})
     for label in predictions:
-        words.add(label, words.outside)
-    return words
+        _add(words, label, words.outside)
+    return Resolved(words, findings)
 
 
-def settle(words: Vocabulary, loaded: LoadedSpec, target: Coded) -> Vocabulary:
+def settle(resolved: Resolved, loaded: LoadedSpec, target: Coded) -> Resolved:
     """Check the classes once they are all known, and pick the positive one."""
+    words, findings = resolved.classes, list(resolved.findings)
     _check_classes(words, loaded, target)
-    words.positive = _positive(words, loaded)
-    if kept := sorted(_markers(set(words.classes) - set(loaded.spec.classes or ()))):
-        words.findings.append(
+    words = replace(words, positive=_positive(words, loaded))
+    if kept := sorted(_markers(set(words.names) - set(loaded.spec.classes or ()))):
+        findings.append(
             warning(
                 "label_looks_missing",
                 f"{joined([*map(named, kept)])} is counted as a class, though it often marks a missing value. If it "
                 "does here, list it under `read.missing_values`; if not, list it under `classes`.",
             )
         )
-    return words
+    return Resolved(words, findings)
 
 
 def _markers(labels: set[str]) -> set[str]:
@@ -156,10 +115,10 @@ def _declared(classes: dict[str, str], target: Coded) -> tuple[dict[str, str], d
     return classes, {}
 
 
-def _kept_apart(columns: list[set[str]], *declared: Sequence[str]) -> set[Key]:
-    apart: set[Key] = set()
+def _kept_apart(columns: list[set[str]], *declared: Sequence[str]) -> set[Meaning]:
+    apart: set[Meaning] = set()
     for index, labels in enumerate([*declared, *columns]):
-        first: dict[Key, str] = {}
+        first: dict[Meaning, str] = {}
         for label in labels:
             # The spec may tell `a` from `A`; in a column, letter case alone does not.
             spelling = label if index == 0 else label.casefold()
@@ -184,42 +143,41 @@ def _partner(labels: list[str], predictions: list[str]) -> list[str]:
     return [f"{wanted[0]}{'.0' * label.endswith('.0')}"]
 
 
-def _check_case(words: Vocabulary, columns: list[Coded], loaded: LoadedSpec, shown: set[Key]) -> None:
+def _check_case(words: Classes, columns: list[Coded], loaded: LoadedSpec, shown: set[Meaning]) -> list[Finding]:
     has_two_class_score = any(model.score is not None for model in loaded.spec.named_models.values())
-    variants: dict[tuple[Key, str, int], set[str]] = {}
+    variants: dict[tuple[Meaning, str, int], set[str]] = {}
     for index, column in enumerate(columns):
         for text in column.values:
             key = words.key(text)
-            if key in words.codes and text not in words.markers:
+            if key in words.codes and text not in words.missing_markers:
                 # TRUE in one column and True in another are two spellings of a value, not a matter of case.
                 variants.setdefault((key, text.casefold(), index * isinstance(key, Decimal)), set()).add(text)
-    merged = []
+    merged, findings = [], []
     for (key, _, _), texts in variants.items():
         if len(texts) > 1 and not (has_two_class_score or key in shown):
             raise InputError(
                 f"{loaded.at('target')}: the labels {listed(sorted(texts))} differ only in letter case. Say whether "
-                f"they are one class or several by listing the classes: `classes: [{', '.join(words.classes[:6])}"
-                f"{', ...' * (len(words.classes) > 6)}]`."
+                f"they are one class or several by listing the classes: `classes: [{', '.join(words.names[:6])}"
+                f"{', ...' * (len(words.names) > 6)}]`."
             )
         if len(texts) > 1:
             merged.append("/".join(sorted(texts)))
     if merged:
         text = f"Labels that differ only in letter case were counted as one class: {joined(sorted(set(merged)))}."
-        words.findings.append(
-            note("labels_merged", f"{text} If they are different classes, list each under `classes`.")
-        )
+        findings.append(note("labels_merged", f"{text} If they are different classes, list each under `classes`."))
+    return findings
 
 
-def _check_classes(words: Vocabulary, loaded: LoadedSpec, target: Coded) -> None:
+def _check_classes(words: Classes, loaded: LoadedSpec, target: Coded) -> None:
     at = f"{loaded.at('target')}: {quoted(target.name)}"
-    if not set(target.values) - words.markers:
+    if not set(target.values) - words.missing_markers:
         raise InputError(f"{at} is missing in all rows. Name the column that holds the actual labels.")
-    if len(words.classes) < 2:
-        raise InputError(f"{at} has only the class {listed(words.classes)}. Name both with `classes: [..., ...]`.")
+    if len(words.names) < 2:
+        raise InputError(f"{at} has only the class {listed(words.names)}. Name both with `classes: [..., ...]`.")
     if len(words.labels) > limits.CLASSES:
         raise too_many_classes(at)
     try:
-        short_label(max(words.classes, key=len))  # a score column or a saved model may have named it
+        short_label(max(words.names, key=len))  # a score column or a saved model may have named it
     except ValueError as error:
         raise InputError(f"{at}: the class {error} Shorten it.") from None
 
@@ -263,10 +221,10 @@ def has_known_positive(classes: list[str]) -> bool:
     return any({*map(meaning, classes)} == set(pair) for pair in _PAIRS)
 
 
-def _positive(words: Vocabulary, loaded: LoadedSpec) -> int | None:
-    given, classes = loaded.spec.positive, words.classes
+def _positive(words: Classes, loaded: LoadedSpec) -> int | None:
+    given, classes = loaded.spec.positive, words.names
     if given is not None:
-        by_display = {shown: label for label, shown in words.display.items() if words.class_code(given) is None}
+        by_display = {shown: label for label, shown in words.display.items() if words.code_of(given) is None}
         code = words.require(by_display.get(given, given), loaded.at("positive"), "`positive`")
         if len(classes) > 2:
             raise InputError(

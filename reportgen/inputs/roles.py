@@ -2,20 +2,21 @@
 
 import numpy as np
 
+from reportgen.core.classes import in_order
+from reportgen.core.segments import SliceCodes
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs import keys
-from reportgen.inputs.columns import Plan
+from reportgen.inputs.columns import ColumnChoice
 from reportgen.inputs.dates import time_order
-from reportgen.inputs.labels import in_order, looks_missing
+from reportgen.inputs.labels import looks_missing
 from reportgen.inputs.table import Coded, Table, TooManyValues
-from reportgen.predictions import Slice
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.schema import PARTS
 from reportgen.stats.sample import Array, Units
 
 _MOST_FOLDS = 1000
 _WIDEST_WEIGHT_RATIO = 1e12
-_PART_NAMES = {
+_PART_NAMES: dict[str, int] = {
     **{name: index for index, name in enumerate(PARTS)},
     **{"training": 0, "valid": 1, "val": 1, "dev": 1, "testing": 2, "holdout": 2},
 }
@@ -42,8 +43,8 @@ def units(loaded: LoadedSpec, table: Table) -> Units:
         is_split = spec.split is not None or not all(model.has_columns for model in spec.named_models.values())
         group = keys.group_codes(table, spec.group, in_order=is_split)
     row_units = Units.of(count, weight, group)
-    if row_units.mass is not None:
-        _refuse_lost_rows(table, [name for name in (spec.weight, spec.count) if name is not None], row_units.mass)
+    if row_units.weight is not None:
+        _refuse_lost_rows(table, [name for name in (spec.weight, spec.count) if name is not None], row_units.weight)
     return row_units
 
 
@@ -71,7 +72,7 @@ def _few_labels(table: Table, name: str, what: str) -> Coded:
     return coded
 
 
-def parts(loaded: LoadedSpec, plan: Plan, table: Table) -> Array | None:
+def parts(loaded: LoadedSpec, plan: ColumnChoice, table: Table) -> Array | None:
     """Each row's index into PARTS where the data says so, else -1."""
     column = loaded.spec.split_or_default.column
     if column is not None:
@@ -86,13 +87,17 @@ def parts(loaded: LoadedSpec, plan: Plan, table: Table) -> Array | None:
     return np.repeat(indices, [sheet.rows for sheet in table.sheets])
 
 
-def folds(loaded: LoadedSpec, table: Table) -> Slice | None:
+def folds(loaded: LoadedSpec, table: Table) -> SliceCodes | None:
     """The saved folds; -1 for a row that has none."""
     if (column := loaded.spec.fold_column) is None:
         return None
     coded = _few_labels(table, column, "folds")
     names = in_order(set(coded.values) - looks_missing(coded.values))
-    return Slice((column,), names, coded.recoded([names.index(text) if text in names else -1 for text in coded.values]))
+    return SliceCodes(
+        (column,),
+        [(name,) for name in names],
+        coded.recoded([names.index(text) if text in names else -1 for text in coded.values]),
+    )
 
 
 def time(loaded: LoadedSpec, table: Table) -> Array | None:

@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pyarrow as pa
 
+from reportgen.core.classes import Classes
+from reportgen.core.output import Output, PositiveScore, scores_by_class
 from reportgen.errors import InputError, listed, quoted
-from reportgen.inputs.labels import Vocabulary
 from reportgen.inputs.source import fold
 from reportgen.inputs.table import Table
-from reportgen.predictions import Output, from_class_scores
 from reportgen.spec.model import ModelSpec
 from reportgen.stats.sample import Array
 
@@ -27,9 +27,9 @@ def candidates(model: ModelSpec, header: Sequence[str], taken: Collection[str]) 
     return {name: match[1] for name in header if fold(name) not in folded and (match := pattern.fullmatch(name))}
 
 
-def classes_without_rows(model: ModelSpec, columns: dict[str, str], table: Table, words: Vocabulary) -> list[str]:
+def classes_without_rows(model: ModelSpec, columns: dict[str, str], table: Table, words: Classes) -> list[str]:
     """A column that fits the pattern but names no known class, such as p_value, is one only if the sum needs it."""
-    spare = [column for column, label in columns.items() if words.class_code(label) is None]
+    spare = [column for column, label in columns.items() if words.code_of(label) is None]
     if not spare or model.score_kind != "probability":
         return [] if model.scores == "{class}" else [columns[column] for column in spare]
     means = {}
@@ -47,12 +47,14 @@ def classes_without_rows(model: ModelSpec, columns: dict[str, str], table: Table
 
 
 def read(
-    model: ModelSpec, columns: dict[str, str], table: Table, words: Vocabulary, predicted: Array | None, at: str
+    model: ModelSpec, columns: dict[str, str], table: Table, words: Classes, predicted: Array | None, at: str
 ) -> Output:
-    count = len(words.classes)
+    count = len(words.names)
     if model.score is not None:
         scores = _column(model, model.score, table, np.empty(table.rows))
-        return Output(predicted, scores, model.score_kind, {"probability": 0.5, "logit": 0.0}.get(model.score_kind))
+        assert words.positive is not None
+        default = {"probability": 0.5, "logit": 0.0}.get(model.score_kind)
+        return Output(predicted, PositiveScore(scores, model.score_kind, words.positive, default))
     if model.scores is None:
         return Output(predicted)
     names = _by_class(model, columns, words, at)
@@ -61,28 +63,26 @@ def read(
         _column(model, name, table, row)
     if model.score_kind == "probability":
         _check_sums(matrix, table, names)
-    output = from_class_scores(matrix, model.score_kind, words.positive, predicted)
+    output = Output(predicted, scores_by_class(matrix, model.score_kind, words.positive))
     if count == 2 and output.scores is not None:
         problem = f"the scores in {listed(names)} are too far apart for a float to hold their difference. Rescale them."
-        table.refuse(names[0], np.isinf(output.scores), problem)
+        table.refuse(names[0], np.isinf(output.scores.values), problem)
     return output
 
 
-def _by_class(model: ModelSpec, columns: dict[str, str], words: Vocabulary, at: str) -> list[str]:
+def _by_class(model: ModelSpec, columns: dict[str, str], words: Classes, at: str) -> list[str]:
     found: dict[int, str] = {}
     for column, label in columns.items():
-        code = words.class_code(label)
+        code = words.code_of(label)
         if code is not None and found.setdefault(code, column) != column:
-            raise InputError(
-                f"{at}: {listed([found[code], column])} both hold scores for {quoted(words.classes[code])}."
-            )
-    if lacking := [label for code, label in enumerate(words.classes) if code not in found]:
+            raise InputError(f"{at}: {listed([found[code], column])} both hold scores for {quoted(words.names[code])}.")
+    if lacking := [label for code, label in enumerate(words.names) if code not in found]:
         expected = f" ({quoted(model.scores.replace('{class}', lacking[0]))})" if isinstance(model.scores, str) else ""
         raise InputError(
             f"{at}: there is no score column for the class {listed(lacking)}{expected}. Name a column for each "
             "class, as in `scores: {CLASS: COLUMN}`; for two classes, `score:` with the positive one's is enough."
         )
-    return [found[code] for code in range(len(words.classes))]
+    return [found[code] for code in range(len(words.names))]
 
 
 def _column(model: ModelSpec, name: str, table: Table, out: Array) -> Array:

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from reportgen import limits
+from reportgen.core.arrays import narrow_type
+from reportgen.core.classes import in_order, meaning
+from reportgen.core.segments import SliceCodes
 from reportgen.errors import InputError, listed
-from reportgen.inputs.labels import in_order, looks_missing, meaning, preferred
+from reportgen.inputs.labels import looks_missing, preferred
 from reportgen.inputs.numbers import FEW_VALUES
 from reportgen.inputs.table import Table, TooManyValues
-from reportgen.predictions import Slice, narrow_type
 from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array
 
@@ -27,7 +29,7 @@ def _too_many(table: Table, columns: tuple[str, ...]) -> InputError:
     )
 
 
-def read(loaded: LoadedSpec, table: Table, settled: Mapping[str, Cut]) -> tuple[list[Slice], dict[str, Cut]]:
+def read(loaded: LoadedSpec, table: Table, settled: Mapping[str, Cut]) -> tuple[list[SliceCodes], dict[str, Cut]]:
     """Return the spec's slices, and how each column was cut. Partitions pass the cuts `settled` for the whole."""
     single, cuts = {}, {}
     for name in dict.fromkeys(name for columns in loaded.spec.slice_columns for name in columns):
@@ -35,7 +37,7 @@ def read(loaded: LoadedSpec, table: Table, settled: Mapping[str, Cut]) -> tuple[
     return [_intersect(table, [single[name] for name in columns]) for columns in loaded.spec.slice_columns], cuts
 
 
-def refuse_too_many_cells(loaded: LoadedSpec, slices: list[Slice], classes: int) -> None:
+def refuse_too_many_cells(loaded: LoadedSpec, slices: list[SliceCodes], classes: int) -> None:
     """Every model is evaluated for every class in every slice value, so their product is limited."""
     models = len(loaded.spec.named_models)
     values = sum(len(cut.sizes(None)) for cut in slices)
@@ -71,7 +73,7 @@ def _is_quantity(labels: list[str]) -> bool:
     )
 
 
-def _cut_column(table: Table, name: str, cut: Cut | None = None) -> tuple[Slice, Cut]:
+def _cut_column(table: Table, name: str, cut: Cut | None = None) -> tuple[SliceCodes, Cut]:
     if not isinstance(cut, list):
         try:
             coded = table.labels(name, FEW_VALUES if cut is None and table.is_numeric(name) else limits.SLICE_VALUES)
@@ -86,15 +88,15 @@ def _cut_column(table: Table, name: str, cut: Cut | None = None) -> tuple[Slice,
                 places = {value: code for code, value in enumerate([*values, BLANK])}
                 lookup = [places[cut[text.casefold()]] for text in coded.values] + [len(values)]
                 codes = np.array(lookup, narrow_type(len(places)))[coded.codes]
-                return Slice((name,), list(places), codes), cut
+                return SliceCodes((name,), [(value,) for value in places], codes), cut
     numbers = table.numbers(name)
     edges = cut if isinstance(cut, list) else _edges(numbers)
     codes = np.zeros(len(numbers), np.int8)
     for edge in edges[1:-1]:
         codes += numbers >= edge
     codes[np.isnan(numbers)] = len(edges) - 1
-    return Slice(
-        (name,), [*(f"{low:.12g} to {high:.12g}" for low, high in itertools.pairwise(edges)), BLANK], codes
+    return SliceCodes(
+        (name,), [*((f"{low:.12g} to {high:.12g}",) for low, high in itertools.pairwise(edges)), (BLANK,)], codes
     ), edges
 
 
@@ -105,7 +107,7 @@ def _names(values: list[str]) -> dict[str, str]:
     return {folded: preferred(texts) for folded, texts in spellings.items()}
 
 
-def _intersect(table: Table, parts: list[Slice]) -> Slice:
+def _intersect(table: Table, parts: list[SliceCodes]) -> SliceCodes:
     result = parts[0]
     for part in parts[1:]:
         keys = result.codes.astype(np.int64) * len(part.values) + part.codes
@@ -118,6 +120,6 @@ def _intersect(table: Table, parts: list[Slice]) -> Slice:
         if len(used) > limits.SLICE_VALUES:
             raise _too_many(table, columns)
         pairs = zip(*np.divmod(used, len(part.values)), strict=True)
-        values = [f"{result.values[first]} & {part.values[second]}" for first, second in pairs]
-        result = Slice(columns, values, codes.astype(narrow_type(len(values))))
+        values = [result.values[first] + part.values[second] for first, second in pairs]
+        result = SliceCodes(columns, values, codes.astype(narrow_type(len(values))))
     return result

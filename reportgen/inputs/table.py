@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from reportgen.core.arrays import narrow_type
 from reportgen.errors import InputError, quoted
 from reportgen.inputs import numbers
 from reportgen.inputs.arrays import as_text, is_numeric, to_numpy
 from reportgen.inputs.files import readable
 from reportgen.inputs.source import Kind, Sheet, Source, fold
-from reportgen.predictions import narrow_type
 from reportgen.spec.values import short_label
 from reportgen.stats.sample import Array
 

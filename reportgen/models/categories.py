@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.inputs.labels import meaning
+from reportgen.core.classes import meaning
+from reportgen.findings import Finding, note, warning
 from reportgen.inputs.numbers import MISSING_NUMBERS
 from reportgen.inputs.table import Coded
 from reportgen.models.fitting import FitError, their_code
-from reportgen.results import Finding, note, warning
 from reportgen.wording import joined, named, percent
 
 _WRAPPED = ("best_estimator_", "_preprocessor", "estimator_", "estimator")

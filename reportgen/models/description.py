@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.inputs.files import public_name
 from reportgen.models.redaction import HIDDEN, is_secret_name, public_value
 from reportgen.models.splits import DEFAULT_TEST_SHARE, fold_seed, split_seed
-from reportgen.spec.base import Part
+from reportgen.spec.base import SpecPart
 from reportgen.spec.schema import Spec
 
 _MOST_ITEMS = 200
@@ -109,7 +109,7 @@ def _location(given: Any) -> Any:
     return public_name(str(os.fspath(given))) if isinstance(given, str | os.PathLike) else "(a table in memory)"
 
 
-def _written(part: Part, defaults: tuple[str, ...] = ()) -> dict[str, Any]:
+def _written(part: SpecPart, defaults: tuple[str, ...] = ()) -> dict[str, Any]:
     """The keys that were given, and these others with their defaults."""
 
     def value_of(name: str, value: Any) -> Any:
@@ -119,7 +119,7 @@ def _written(part: Part, defaults: tuple[str, ...] = ()) -> dict[str, Any]:
             return plain(value)
         if name == "slice" and None in value.values():
             return [str(column) for column in value]
-        if isinstance(value, Part):
+        if isinstance(value, SpecPart):
             return _written(value)
         if isinstance(value, dict):
             return {str(key): value_of("", item) for key, item in value.items()}
@@ -140,8 +140,6 @@ def resolved_spec(spec: Spec, trains: bool) -> dict[str, Any]:
     found = _written(spec, ("missing", "confidence", "seed"))
     if spec.slice_columns:
         found["min_slice_rows"] = spec.min_slice_rows
-    if spec.costs:
-        found["costs"] = found["costs"].get("", found["costs"])
     split = spec.split_or_default
     test = split.test or (DEFAULT_TEST_SHARE if trains and "" in spec.sources and not split.column else None)
     if test or split.validation:

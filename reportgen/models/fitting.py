@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.predictions import Output, from_class_scores, narrow_type
+from reportgen.core.arrays import narrow_type
+from reportgen.core.output import Output, scores_by_class
 from reportgen.progress import tracked
 from reportgen.stats.sample import Array
 
@@ -36,7 +37,7 @@ def rows_of(features: Any, rows: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Classes:
+class ClassMap:
     """How a model's own classes map to the report's."""
 
     count: int
@@ -44,7 +45,7 @@ class Classes:
     codes: Array  # the report's code for each of the model's classes, in the model's order
 
 
-def answers(model: Any, features: Any, classes: Classes) -> Output:
+def answers(model: Any, features: Any, classes: ClassMap) -> Output:
     """A fitted model's labels, with probabilities if it has them, else margins, else no scores."""
     own = np.asarray(model.classes_)
     order = np.argsort(own)
@@ -66,7 +67,7 @@ def answers(model: Any, features: Any, classes: Classes) -> Output:
     # A class that the model never saw gets no probability, and a margin below any that it gives.
     matrix = np.full((classes.count, len(scores)), 0.0 if has_probabilities else -1e30)
     matrix[classes.codes] = scores.T
-    return from_class_scores(matrix, "probability" if has_probabilities else "rank", classes.positive, predicted)
+    return Output(predicted, scores_by_class(matrix, "probability" if has_probabilities else "rank", classes.positive))
 
 
 def _is_pairwise(model: Any) -> bool:
@@ -154,7 +155,7 @@ def _with_class_weights(estimator: Any, present: list[int], places: dict[Any, in
             estimator.set_params(**{key: {code: by_place.get(place, 1.0) for code, place in enumerate(present)}})
 
 
-def fit(estimator: Any, training: Training, classes: Classes, places: dict[Any, int]) -> tuple[Any, Classes, bool]:
+def fit(estimator: Any, training: Training, classes: ClassMap, places: dict[Any, int]) -> tuple[Any, ClassMap, bool]:
     """The fitted copy, its classes, and whether it converged."""
     from sklearn.base import clone
     from sklearn.exceptions import ConvergenceWarning

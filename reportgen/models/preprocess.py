@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.core.features import coded, is_text
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.dates import LOOKS_LIKE_DATE
 from reportgen.models.estimators import Factory
@@ -13,22 +14,6 @@ from reportgen.stats.sample import Array
 
 _MOST_CATEGORIES = 100
 _RAREST_CATEGORY = 5
-
-
-def is_text(column: pd.Series) -> bool:
-    return not pd.api.types.is_numeric_dtype(column)
-
-
-def coded(frame: pd.DataFrame) -> pd.DataFrame:
-    """Text as numbers in sorted order, blanks last: the same one-hot columns, many times faster than strings."""
-
-    def codes(column: pd.Series) -> Array:
-        found, values = pd.factorize(column.astype(object), sort=True)
-        return np.where(found < 0, len(values), found)
-
-    return pd.DataFrame(
-        {name: codes(column) if is_text(column) else column for name, column in frame.items()}, dtype=float
-    )
 
 
 def _why_unusable(column: pd.Series) -> str | None:

@@ -1,33 +1,42 @@
 """What training an estimator and asking a fitted one share: features, folds, batches and checks for leaks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reportgen.core.folds import CrossValidation, Folds, FoldScorer, Trial
+from reportgen.core.output import Output
+from reportgen.core.prediction import Prediction
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.features import feature_frame
 from reportgen.inputs.table import Table
-from reportgen.models import fitting, leakage, search, splits
+from reportgen.models import fitting, search, splits
 from reportgen.models.description import final_name, plain, secrets
 from reportgen.models.estimators import Factory, Trust
-from reportgen.models.fitting import Classes
+from reportgen.models.fitting import ClassMap
 from reportgen.models.guard import Guard
 from reportgen.models.parallel import Workers
 from reportgen.models.redaction import public_text
-from reportgen.predictions import Fold, Folded, Output
-from reportgen.results import Finding
 from reportgen.spec.load import LoadedSpec
+from reportgen.stats.intervals import Undefined
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.sample import Array, ScoreKind
 
-# Given a model's name and the kind of score it will have, checks what depends on that and returns its fold metric.
-Check = Callable[[str, ScoreKind | None], str]
-Score = Callable[[str, str, Fold, Output], float | str]
+
+@dataclass(frozen=True)
+class Planned:
+    score_kind: ScoreKind | None
+    knows_score_kind: bool
+    has_folds: bool
+    work: Callable[[Any], Prediction]
+
+    def run(self, scorer: FoldScorer | None) -> Prediction:
+        return self.work(scorer)
 
 
 def score_kind(model: Any) -> ScoreKind | None:
@@ -40,21 +49,17 @@ class Runner:
     dataset: Dataset
     table: Table
     default_features: list[str]
-    splitter: splits.Splitter
+    split: splits.Split
     trust: Trust
     workers: Workers
-    check: Check
-    score: Score
-    findings: list[tuple[str | None, Finding]] = field(default_factory=list)
-    _examined: set[tuple[str, ...]] = field(default_factory=set)
 
     @cached_property
     def parts(self) -> dict[str, Array]:
-        return {name: np.arange(len(self.dataset))[rows] for name, rows in self.splitter.parts.items()}
+        return {name: np.arange(len(self.dataset))[rows] for name, rows in self.split.parts.items()}
 
     @cached_property
-    def _folds(self) -> tuple[list[Fold], str]:
-        return self.splitter.folds()
+    def _folds(self) -> Folds:
+        return splits.folds_of(self.loaded, self.dataset, self.split)
 
     def in_use(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows under evaluation, from those of the table."""
@@ -68,8 +73,8 @@ class Runner:
         return Factory(self.trust, self.loaded.spec.seed, self.loaded.model_at(name, "estimator"))
 
     def searcher(self, name: str, features: Any, tried: list[search.Candidate]) -> search.Search:
-        spec, words, at = self.loaded.spec, self.dataset.words, self.loaded.model_at(name)
-        resample, weights = spec.named_models[name].resample, self.dataset.truth.units.mass
+        spec, words, at = self.loaded.spec, self.dataset.classes, self.loaded.model_at(name)
+        resample, weights = spec.named_models[name].resample, self.dataset.truth.units.weight
         if (weights is not None or resample == "weight") and not fitting.weight_argument(tried[0].estimator):
             raise InputError(
                 f"{at}: {final_name(tried[0].estimator)} cannot be fitted with weights. Choose another estimator, or "
@@ -80,37 +85,27 @@ class Runner:
             for key, value in candidate.estimator.get_params().items():
                 for label in value if key.endswith("class_weight") and isinstance(value, dict) else ():
                     places[label] = words.sorted_codes.index(words.require(str(label), at, "the `class_weight` of"))
-        classes = Classes(len(words.classes), words.positive, np.array(words.sorted_codes))
+        classes = ClassMap(len(words.names), words.positive, np.array(words.sorted_codes))
         return search.Search(features, splits.strata(self.dataset), weights, classes, places, resample, spec.seed)
 
-    def cross_validate(self, name: str, runs: search.Search, tried: list[search.Candidate], metric: str) -> Folded:
+    def cross_validate(
+        self, name: str, runs: search.Search, tried: list[search.Candidate], scorer: FoldScorer
+    ) -> CrossValidation:
         if self.loaded.spec.named_models[name].file is not None:
             Guard(self.trust.everything, self.loaded.model_at(name, "file")).check_saved(tried[0].estimator)
-        folds, scheme = self._folds
-
-        def score(fold: Fold, output: Output) -> float | str:
-            return self.score(name, metric, fold, output)
-
-        trials, outputs = runs.run(tried, folds, score, self.workers)
-        for trial, candidate in zip(trials, tried, strict=True):
+        folds = self._folds.folds
+        raw, outputs = runs.run(tried, folds, scorer, self.workers)
+        trials = []
+        for trial, candidate in zip(raw, tried, strict=True):
             hidden = set(secrets([candidate.estimator, *candidate.steps]))
-            trial.params = plain(trial.params)
-            trial.outcomes = [public_text(item, hidden) if isinstance(item, str) else item for item in trial.outcomes]
-        chosen = search.choose(trials, METRICS[metric].merit, self.loaded.model_at(name))
-        kept = outputs[chosen] or replace(runs, unconverged=[]).run([tried[chosen]], folds, score, self.workers)[1][0]
-        return Folded(metric, scheme, folds, trials, chosen, kept)
+            scores = [Undefined(public_text(s.reason, hidden)) if isinstance(s, Undefined) else s for s in trial.scores]
+            trials.append(Trial(plain(trial.params), scores))
+        chosen = search.choose(trials, METRICS[scorer.metric].merit, self.loaded.model_at(name))
+        kept = outputs[chosen] or replace(runs, unconverged=[]).run([tried[chosen]], folds, scorer, self.workers)[1][0]
+        return CrossValidation(scorer, self._folds, trials, chosen, kept)
 
     def predict(self, predict: Callable[[Any], Output], features: Any) -> dict[str, Output]:
         with fitting.their_code():
             return {
                 part: Output.joined(fitting.in_batches(predict, features, rows)) for part, rows in self.parts.items()
             }
-
-    def examine(self, frame: pd.DataFrame) -> None:
-        if tuple(frame) in self._examined:
-            return
-        self._examined.add(tuple(frame))
-        actual, training = self.dataset.truth.actual, self.parts.get("train")
-        found = leakage.leaky_features(frame, actual, self.parts["test"] if training is None else training)
-        found += [] if training is None else leakage.overlap(frame, actual, training, self.parts["test"])
-        self.findings += [(None, finding) for finding in found]

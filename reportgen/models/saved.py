@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.core.classes import Classes
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.files import File, one_file
-from reportgen.inputs.labels import Vocabulary
 from reportgen.models.estimators import Trust, install_hint
-from reportgen.models.fitting import Classes, FitError, their_code
+from reportgen.models.fitting import ClassMap, FitError, their_code
 from reportgen.models.guard import Guard
 from reportgen.spec.load import LoadedSpec
 
@@ -42,17 +42,17 @@ class Saved:
     def labels(self) -> list[str]:
         return [str(label).strip() for label in np.asarray(self.model.classes_).tolist()]
 
-    def classes(self, words: Vocabulary, declared: bool, at: str) -> Classes:
-        codes = [words.class_code(label) for label in self.labels]
-        is_numbered = self.labels in ([str(n) for n in range(len(words.classes))], ["False", "True"], ["0.0", "1.0"])
+    def classes(self, words: Classes, declared: bool, at: str) -> ClassMap:
+        codes = [words.code_of(label) for label in self.labels]
+        is_numbered = self.labels in ([str(n) for n in range(len(words.names))], ["False", "True"], ["0.0", "1.0"])
         if declared and is_numbered and set(codes) == {None}:
             codes = list(range(len(codes)))
         if None in codes or len(set(codes)) < len(codes):
             raise InputError(
-                f"{at}: the model's classes ({listed(self.labels)}) are not the target's ({listed(words.classes)}). "
+                f"{at}: the model's classes ({listed(self.labels)}) are not the target's ({listed(words.names)}). "
                 f"Say which is which: `classes: {{{self.labels[0]}: LABEL, {self.labels[-1]}: LABEL}}`."
             )
-        return Classes(len(words.classes), words.positive, np.array(codes))
+        return ClassMap(len(words.names), words.positive, np.array(codes))
 
 
 def is_fitted(estimator: Any) -> bool:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-import numpy as np
-
+from reportgen.core.folds import Fold, FoldScorer, Trial
+from reportgen.core.output import Output
 from reportgen.errors import InputError
 from reportgen.models import fitting
 from reportgen.models.estimators import Factory
-from reportgen.models.fitting import Classes, FitError, Training
+from reportgen.models.fitting import ClassMap, FitError, Training
 from reportgen.models.parallel import Workers
-from reportgen.predictions import Fold, Output, Trial
 from reportgen.progress import tracked
+from reportgen.stats.intervals import Undefined
 from reportgen.stats.sample import Array
 
 _MOST_KEPT_SCORES = 50_000_000
@@ -63,7 +63,7 @@ def thread_limit(estimator: Any, only: str | None = None) -> Any:
 
 
 def _fit_fold(
-    estimator: Any, prepared: tuple[Training, Any] | str, classes: Classes, places: dict[Any, int]
+    estimator: Any, prepared: tuple[Training, Any] | str, classes: ClassMap, places: dict[Any, int]
 ) -> tuple[Output, bool] | str:
     """One thread each, so that workers do not crowd each other and every process rounds alike."""
     from sklearn.base import clone
@@ -86,7 +86,7 @@ class Search:
     features: Any
     labels: Array
     weights: Array | None
-    classes: Classes
+    classes: ClassMap
     places: dict[Any, int]  # of the labels that `class_weight` names, among the sorted classes
     resample: str | None
     seed: int
@@ -114,7 +114,7 @@ class Search:
             yield from ((candidate.estimator, prepared, self.classes, self.places) for candidate in group)
 
     def run(
-        self, tried: list[Candidate], folds: list[Fold], score: Callable[[Fold, Output], float | str], workers: Workers
+        self, tried: list[Candidate], folds: list[Fold], scorer: FoldScorer, workers: Workers
     ) -> tuple[list[Trial], list[list[Output | None]]]:
         """Each candidate's scores, and its outputs if they all fit in memory."""
         groups: dict[int, list[int]] = {}
@@ -125,15 +125,15 @@ class Search:
         size = len(tried) * sum(len(fold.held_out) for fold in folds) * self.classes.count
         outputs: list[list[Output | None]] = [[] for _ in tried]
         keeps = len(tried) == 1 or size <= _MOST_KEPT_SCORES
-        trials = [Trial(candidate.params) for candidate in tried]
+        trials = [Trial(candidate.params, []) for candidate in tried]
         results = tracked(workers.run(_fit_fold, calls, len(order)), "Cross-validating", len(order))
         with thread_limit(tried[0].estimator):
             for (fold, index), result in zip(order, results, strict=True):
                 if isinstance(result, str):
-                    trials[index].outcomes.append(f"fold {fold.name} failed: {result}")
+                    trials[index].scores.append(Undefined(f"fold {fold.name} failed: {result}"))
                     outputs[index].append(None)
                     continue
-                trials[index].outcomes.append(score(fold, result[0]))
+                trials[index].scores.append(scorer.score(fold, result[0]))
                 outputs[index].append(result[0] if keeps else None)
                 self.unconverged += [index] * (not result[1])
         return trials, outputs if keeps else [[] for _ in tried]
@@ -141,7 +141,7 @@ class Search:
 
 def choose(trials: list[Trial], merit: Callable[[float], float], at: str) -> int:
     """The first of the best. A candidate with a fold that has no score is never averaged, and so never chosen."""
-    means = {index: float(np.mean(trial.outcomes)) for index, trial in enumerate(trials) if not trial.failure}  # type: ignore[arg-type]
+    means = {index: float(trial.values.mean()) for index, trial in enumerate(trials) if not trial.failure}
     if not means and len(trials) > 1:
         raise InputError(
             f"{at}: no candidate has a score in every fold, so none can be chosen; {trials[0].failure}. If a class "

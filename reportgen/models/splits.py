@@ -4,14 +4,16 @@ import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from reportgen.core.arrays import RowIndex
+from reportgen.core.folds import Fold, Folds
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.dataset import Dataset
-from reportgen.predictions import Fold, Rows
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.schema import PARTS, Spec
+from reportgen.spec.schema import PARTS, Part, Spec
 from reportgen.stats.sample import Array
 
 DEFAULT_TEST_SHARE = 0.2
@@ -36,7 +38,29 @@ def fold_seed(spec: Spec) -> int:
 
 def strata(dataset: Dataset) -> Array:
     """Class codes in the labels' sorted order, which is what a user's own script would split and fit on."""
-    return np.argsort(dataset.words.sorted_codes)[dataset.truth.actual]
+    return np.argsort(dataset.classes.sorted_codes)[dataset.truth.actual]
+
+
+@dataclass(frozen=True)
+class Split:
+    """The dataset's rows in each part that has any, and the number left out by the reason."""
+
+    parts: dict[Part, RowIndex]
+    dropped: dict[str, int]
+    trains: bool  # whether a model is trained on it
+
+
+def split_rows(loaded: LoadedSpec, dataset: Dataset, trains: bool) -> Split:
+    """Return the rows that train, validate and test."""
+    splitter = Splitter(loaded, dataset, trains)
+    parts: Any = splitter.split()
+    return Split(parts, {STRADDLING: splitter.left_out} if splitter.left_out else {}, trains)
+
+
+def folds_of(loaded: LoadedSpec, dataset: Dataset, split: Split) -> Folds:
+    """Return the folds of the training rows or, for saved folds alone, of the test rows."""
+    parts: Any = split.parts
+    return Splitter(loaded, dataset, split.trains, parts).folds()
 
 
 @dataclass
@@ -44,10 +68,10 @@ class Splitter:
     loaded: LoadedSpec
     dataset: Dataset
     trains: bool
-    parts: dict[str, Rows] = field(default_factory=dict)
+    parts: dict[str, RowIndex] = field(default_factory=dict)
     left_out: int = 0
 
-    def split(self) -> dict[str, Rows]:
+    def split(self) -> dict[str, RowIndex]:
         spec, dataset, split = self.loaded.spec, self.dataset, self.loaded.spec.split_or_default
         if dataset.part is None and not (self.trains or split.test or split.validation):
             if split.order_by:
@@ -133,7 +157,7 @@ class Splitter:
     def _strata_to_split(self, rows: Array) -> Array:
         if len(single := np.flatnonzero(np.bincount(self.dataset.truth.actual[rows]) == 1)):
             raise InputError(
-                f"{self.loaded.at('split')}: the class {listed(self.dataset.words.classes[code] for code in single)} "
+                f"{self.loaded.at('split')}: the class {listed(self.dataset.classes.names[code] for code in single)} "
                 "has one row, too few for a stratified split. Mend the label, or set `split: {stratify: false}`."
             )
         return strata(self.dataset)[rows]
@@ -162,7 +186,7 @@ class Splitter:
                     "part, or let `split` cut the data."
                 )
 
-    def folds(self) -> tuple[list[Fold], str]:
+    def folds(self) -> Folds:
         """The folds of the training rows (of the test rows, for saved folds alone), and their description."""
         spec, dataset = self.loaded.spec, self.dataset
         rows = np.arange(len(dataset))[self.parts.get("train", self.parts["test"])]
@@ -182,7 +206,7 @@ class Splitter:
         scheme = " ".join([str(settings.folds), ", ".join(kinds), "folds"]).replace("  ", " ")
         scheme = f"{settings.folds} folds forward in time" if dataset.time is not None else scheme
         scheme += f", repeated {settings.repeats} times" * (settings.repeats > 1)
-        return [Fold(str(index), *pair) for index, pair in enumerate(pairs, 1)], scheme
+        return Folds([Fold(str(index), *pair) for index, pair in enumerate(pairs, 1)], scheme)
 
     def _fold_rows(self, rows: Array) -> Iterator[tuple[Array, Array]]:
         from sklearn import model_selection as selection
@@ -203,10 +227,10 @@ class Splitter:
             ):
                 yield rows[training], rows[held_out]
 
-    def _saved_folds(self, rows: Array) -> tuple[list[Fold], str]:
+    def _saved_folds(self, rows: Array) -> Folds:
         assert self.dataset.fold is not None
         fold, group = self.dataset.fold.take(rows), self.dataset.truth.units.group
-        at = f"{self.loaded.at('cross_validation')}: the column {quoted(fold.name)}"
+        at = f"{self.loaded.at('cross_validation')}: the column {quoted(fold.columns[0])}"
         if (fold.codes < 0).any():
             raise InputError(f"{at} is missing in {np.count_nonzero(fold.codes < 0):,} rows. Give each row its fold.")
         members = fold.members()
@@ -216,5 +240,5 @@ class Splitter:
             spread = sum(len(np.unique(group[rows[own]])) for own in members.values())
             if spread > len(np.unique(group[rows])):
                 raise InputError(f"{at} puts rows of one group in different folds. Keep each group in one fold.")
-        folds = [Fold(name, np.delete(rows, own), rows[own]) for name, own in members.items()]
-        return folds, f"{len(folds)} saved folds"
+        folds = [Fold(name, np.delete(rows, own), rows[own]) for (name,), own in members.items()]
+        return Folds(folds, f"{len(folds)} saved folds")

@@ -1,29 +1,30 @@
 """Train an estimator: cross-validate its grid, refit the best candidate, and predict."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from reportgen.core.folds import FoldScorer
+from reportgen.core.prediction import Prediction
 from reportgen.errors import InputError
+from reportgen.findings import Finding, note, warning
 from reportgen.models import fitting, preprocess, search
 from reportgen.models.description import final_name, libraries, plain
 from reportgen.models.fitting import FitError
-from reportgen.models.runner import Runner, score_kind
-from reportgen.predictions import Predictions
-from reportgen.results import note, warning
+from reportgen.models.runner import Planned, Runner, score_kind
+from reportgen.results.provenance import ModelRecord
 from reportgen.wording import counted, joined, named
 
 
-def plan(runner: Runner, name: str) -> Callable[[], Predictions]:
+def plan(runner: Runner, name: str) -> Planned:
     """Check all that can be checked, and return the long part."""
     model, factory = runner.loaded.spec.named_models[name], runner.factory(name)
     estimator = factory.make(model.estimator, model.params)
     _require_classifier(estimator, factory.at)
     prepared = preprocess.prepare(runner.default_frame, model.preprocess, estimator, runner.parts["train"], factory)
     tried = search.candidates(model.grid, prepared.steps, estimator, factory)
-    metric = runner.check(name, score_kind(tried[0].estimator))
+    findings = []
     runs = runner.searcher(name, prepared.features, tried)
     if prepared.left_out:
         reasons = joined([f"{named(column)} ({why})" for column, why in prepared.left_out.items()])
@@ -31,8 +32,13 @@ def plan(runner: Runner, name: str) -> Callable[[], Predictions]:
         text += " Free text needs `preprocess: [TfidfVectorizer]`." * (
             "nearly unique per row" in prepared.left_out.values()
         )
-        runner.findings.append((None, note("feature_left_out", text)))
-    return lambda: _train(runner, name, runs, tried, metric, prepared)
+        findings.append(note("feature_left_out", text))
+    return Planned(
+        score_kind(tried[0].estimator),
+        True,
+        True,
+        lambda scorer: _train(runner, name, runs, tried, scorer, prepared, findings),
+    )
 
 
 def _require_classifier(estimator: Any, at: str) -> None:
@@ -55,10 +61,11 @@ def _train(
     name: str,
     runs: search.Search,
     tried: list[search.Candidate],
-    metric: str,
+    scorer: FoldScorer,
     prepared: preprocess.Prepared,
-) -> Predictions:
-    folded = runner.cross_validate(name, runs, tried, metric)
+    findings: list[Finding],
+) -> Prediction:
+    folded = runner.cross_validate(name, runs, tried, scorer)
     best = tried[folded.chosen]
     try:
         with search.thread_limit(best.estimator, only="blas"):
@@ -73,34 +80,39 @@ def _train(
             "Start `preprocess` with `auto`, which encodes text and fills blanks." if is_raw else "Check its `params`."
         )
         raise InputError(f"{runner.factory(name).at}: {final_name(best.estimator)} failed: {error}. {remedy}") from None
-    _report_convergence(runner, name, converged, runs.unconverged, folded.chosen)
-    runner.examine(runner.default_frame[prepared.used])
-    record = {
+    findings = findings + _report_convergence(name, converged, runs.unconverged, folded.chosen)
+    record: ModelRecord = {
         "source": "trained",
         "estimator": final_name(best.estimator),
         "params": plain(best.estimator.get_params(deep=False)),
         "preprocess": ["auto"] * prepared.is_automatic + plain(best.steps[prepared.is_automatic :]),
         "resample": runs.resample,
         "features": prepared.used,
-        "libraries": libraries([best.estimator, *best.steps]),
     }
-    return Predictions(outputs, record, folded, _resampled(runner, training, runs) if runs.resample else None)
+    return Prediction(
+        outputs,
+        record,
+        None,
+        runner.default_frame[prepared.used],
+        folded,
+        _resampled(runner, training, runs) if runs.resample else None,
+        frozenset(libraries([best.estimator, *best.steps])),
+        findings,
+    )
 
 
 def _resampled(runner: Runner, training: fitting.Training, runs: search.Search) -> dict[str, float]:
     weights = training.unit_weights if runs.resample == "weight" else None
     sizes = np.bincount(runs.classes.codes[training.labels], weights, runs.classes.count)
-    return dict(zip(runner.dataset.words.classes, sizes.round(6).tolist(), strict=True))
+    return dict(zip(runner.dataset.classes.names, sizes.round(6).tolist(), strict=True))
 
 
-def _report_convergence(runner: Runner, name: str, converged: bool, unconverged: list[int], chosen: int) -> None:
+def _report_convergence(name: str, converged: bool, unconverged: list[int], chosen: int) -> list[Finding]:
     if converged and not unconverged:
-        return
+        return []
     which = f"{counted(len(unconverged), 'cross-validation fit')}" if converged else "The final fit"
     text = (
         f"{which} stopped before converging, so the scores may understate the model. Raise `max_iter`, or scale "
         "the features."
     )
-    runner.findings.append(
-        (name, (note if converged and chosen not in unconverged else warning)("not_converged", text))
-    )
+    return [(note if converged and chosen not in unconverged else warning)("not_converged", text, name)]

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.results import FORMAT, Results
+from reportgen.results.report import FORMAT, Results
 
 _BLANK = "0" * 64
 _RESULTS_MARK = '<a id="reportgen-results" download="results.json.gz" href="data:application/gzip;base64,'

@@ -15,7 +15,7 @@ from reportgen.outputs.page import data_address, tidy
 from reportgen.outputs.painter import paint
 from reportgen.outputs.view import View
 from reportgen.progress import tracked
-from reportgen.results import Estimate
+from reportgen.results.estimates import Estimate
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import counted, value_of
 

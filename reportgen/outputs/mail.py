@@ -15,7 +15,7 @@ from reportgen.outputs.page import template_errors, tidy
 from reportgen.outputs.painter import paint
 from reportgen.outputs.sections.ranking import roc_chart
 from reportgen.outputs.view import View
-from reportgen.results import Results
+from reportgen.results.report import Results
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import with_range
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.outputs.view import View
-from reportgen.results import Evaluation
+from reportgen.results.estimates import Evaluation
 from reportgen.wording import count, percent
 
 MOST_CLASSES = 20

@@ -17,7 +17,7 @@ from reportgen.outputs.charts import Chart
 from reportgen.outputs.painter import paint
 from reportgen.outputs.sections import SECTIONS
 from reportgen.outputs.view import View
-from reportgen.results import Results
+from reportgen.results.report import Results
 
 _LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg", "logo.jpeg": "image/jpeg"}
 

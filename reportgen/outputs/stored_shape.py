@@ -7,7 +7,8 @@ from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from reportgen.errors import quoted
-from reportgen.results import Details, Estimate, Results
+from reportgen.results.estimates import Estimate
+from reportgen.results.report import Results
 
 
 def _complete(estimate: Estimate) -> Estimate:
@@ -44,7 +45,7 @@ class _Baseline(_Model):
     created: _Time
     test_labels_sha256: str
     positive: str | None
-    costs: Details | None
+    costs: Any | None
 
 
 class _Input(TypedDict):
@@ -56,10 +57,10 @@ class _Input(TypedDict):
 
 class _Provenance(TypedDict):
     created: _Time
-    spec: Details
+    spec: Any
     inputs: list[_Input]
     test_labels_sha256: str
-    versions: Details
+    versions: Any
 
 
 class _Stored(TypedDict):

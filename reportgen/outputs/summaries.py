@@ -10,7 +10,7 @@ from markupsafe import Markup
 from reportgen.outputs import environment, matrix
 from reportgen.outputs.page import template_errors
 from reportgen.outputs.view import View
-from reportgen.results import Results
+from reportgen.results.report import Results
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import range_of, value_of
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from reportgen import results as record
-from reportgen.results import Details, Evaluation, Finding, Model, Results
+from reportgen.results import report as record
+from reportgen.results.estimates import Difference, Evaluation
+from reportgen.results.model import ModelResults
+from reportgen.results.report import FindingResult, Results
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import exact, named
 
@@ -21,7 +23,7 @@ class View:
         return next(iter(self.results["models"]))
 
     @property
-    def model(self) -> Model:
+    def model(self) -> ModelResults:
         return record.under_review(self.results)
 
     @property
@@ -29,7 +31,7 @@ class View:
         return self.model["test"]
 
     @property
-    def curves(self) -> Details:
+    def curves(self) -> Any:
         return self.model["curves"]
 
     @property
@@ -94,7 +96,7 @@ class View:
         return glosses.get(metric, METRICS[metric].direction)
 
     @property
-    def failed_gates(self) -> list[record.Gate]:
+    def failed_gates(self) -> list[record.GateResult]:
         return [gate for gate in self.results["gates"] if not gate["passed"]]
 
     @property
@@ -111,14 +113,14 @@ class View:
         )
 
     @cached_property
-    def findings(self) -> tuple[list[Finding], list[Finding]]:
+    def findings(self) -> tuple[list[FindingResult], list[FindingResult]]:
         """Those for the first screen, and the rest. A warning on the model under review is never folded away."""
         own = [item for item in self.results["findings"] if item.get("model") in (None, self.name)]
         first = [item for index, item in enumerate(own) if item["severity"] == "warning" or index < _FIRST_FINDINGS]
         return first, [item for item in self.results["findings"] if item not in first]
 
     @property
-    def changes(self) -> dict[str, dict[str, record.Difference]]:
+    def changes(self) -> dict[str, dict[str, Difference]]:
         """The differences from each thing that the model is compared with, by its name."""
         baseline = (
             {"the baseline": self.results["baseline_comparison"]} if "baseline_comparison" in self.results else {}

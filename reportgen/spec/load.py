@@ -11,20 +11,20 @@ from pydantic import ValidationError
 from reportgen import limits
 from reportgen.errors import InputError, quoted, suggestion
 from reportgen.spec import schema
-from reportgen.spec.base import Part
+from reportgen.spec.base import SpecPart
 from reportgen.spec.model import ModelSpec
 from reportgen.spec.schema import Spec
 from reportgen.spec.yaml_text import Document, Place, parse
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 _MOST_ERRORS = 30
-_PARTS: dict[Any, type[Part]] = {
+_PARTS: dict[Any, type[SpecPart]] = {
     "about": schema.About,
     "read": schema.Read,
     "features": schema.Features,
-    "split": schema.Split,
-    "cross_validation": schema.CrossValidation,
-    "gates": schema.Gate,
+    "split": schema.SplitSpec,
+    "cross_validation": schema.CrossValidationSpec,
+    "gates": schema.GateSpec,
     "sections": schema.Sections,
     "model": ModelSpec,
     "models": ModelSpec,
@@ -112,10 +112,10 @@ def _explained(detail: Mapping[str, Any]) -> str:
     return f"`{key}`: {problem}" if key else problem
 
 
-def _unknown_key(key: str, part: type[Part]) -> str:
+def _unknown_key(key: str, part: type[SpecPart]) -> str:
     if key.isdigit():
         return f"unknown key {quoted(key)}. Inside {{ }}, a decimal comma splits the number; write a point."
-    homes: dict[str | None, type[Part]] = {**_PARTS, None: Spec}
+    homes: dict[str | None, type[SpecPart]] = {**_PARTS, None: Spec}
     for home, other in homes.items():
         if other is not part and key in other.key_names():
             return f"{quoted(key)} does not belong here. It goes {f'under `{home}:`' if home else 'at the top level'}."

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, mo
 
 from reportgen import limits
 from reportgen.errors import quoted
-from reportgen.spec.base import Part
+from reportgen.spec.base import SpecPart
 from reportgen.spec.values import Lowered, Parameter, Text, as_list, lowered, metric_name, text, to_number
 from reportgen.stats.metrics import METRICS
 
@@ -89,7 +89,7 @@ Values = Annotated[list[Parameter], Field(min_length=1), BeforeValidator(as_list
 _TRAINING_KEYS = ("params", "preprocess", "grid", "resample")
 
 
-class ModelSpec(Part):
+class ModelSpec(SpecPart):
     prediction: Text | None = Field(None, description="The column of predicted labels.")
     score: Text | None = Field(None, description="The column of scores for the positive class.")
     scores: Scores | None = Field(None, description="A score column per class: `p_{class}`, or class -> column.")

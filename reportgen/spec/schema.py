@@ -1,25 +1,25 @@
 """The spec: every key, its default, and which keys go together."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
 
 from reportgen import limits
 from reportgen.errors import listed, quoted, suggestion
-from reportgen.spec.base import Part
+from reportgen.spec.base import SpecPart
 from reportgen.spec.model import ModelSpec
 from reportgen.spec.values import Label, Lowered, MetricName, Number, Seed, Share, Text, Texts, Whole, as_list, text
 from reportgen.stats.metrics import METRICS
 
-PARTS = ("train", "validation", "test")
-OUTCOME_COSTS = ("false_positive", "false_negative", "true_positive", "true_negative")
+Part = Literal["train", "validation", "test"]
+PARTS: tuple[Part, ...] = get_args(Part)
 SectionName = Literal[
     "confusion", "classification", "ranking", "threshold", "calibration", "cross_validation", "comparison", "slices",
     "record", "glossary",
 ]  # fmt: skip
 
 
-class About(Part):
+class About(SpecPart):
     description: Text | None = Field(None, description="What the model does.")
     owner: Text | None = Field(None, description="Who answers for it.")
     version: Text | None = Field(None, description="The model's version, which `reportgen index` lists.")
@@ -29,7 +29,7 @@ class About(Part):
     reviewed_by: Text | None = Field(None, description="Who reviewed it.")
 
 
-class Read(Part):
+class Read(SpecPart):
     separator: str | None = Field(None, description="The one character between cells.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     encoding: Text | None = Field(None, description="A text encoding other than UTF-8, UTF-16 or Windows-1252.")
@@ -54,12 +54,12 @@ class Read(Part):
         return self
 
 
-class Features(Part):
+class Features(SpecPart):
     include: Texts | None = Field(None, description="The columns to use; a plain list means the same.")
     exclude: Texts = Field([], description="Columns to leave out.")
 
 
-class Split(Part):
+class SplitSpec(SpecPart):
     test: Share | None = Field(None, description="The share of all rows held out for testing.")
     validation: Share | None = Field(None, description="The share of all rows held out to settle a threshold.")
     seed: Seed | None = Field(None, description="Default: the spec's `seed`.")
@@ -76,7 +76,7 @@ class Split(Part):
         return self
 
 
-class CrossValidation(Part):
+class CrossValidationSpec(SpecPart):
     folds: Whole = Field(5, ge=2, description="The number of folds.")
     repeats: Whole = Field(1, ge=1, description="How many times to reshuffle and repeat.")
     metric: MetricName | None = Field(None, description="What picks the best candidate; `roc_auc` if there are scores.")
@@ -105,7 +105,7 @@ GateSlice = Annotated[
 ]
 
 
-class Gate(Part):
+class GateSpec(SpecPart):
     metric: MetricName = Field(description="The metric to check.")
     min: Number | None = Field(None, description="The least that passes.")
     max: Number | None = Field(None, description="The most that passes.")
@@ -139,7 +139,7 @@ class Gate(Part):
         return self
 
 
-class Sections(Part):
+class Sections(SpecPart):
     omit: Annotated[list[SectionName], BeforeValidator(as_list)] = Field([], description="Sections to leave out.")
 
 
@@ -168,18 +168,37 @@ def _target(given: Any) -> Any:
     return text(given)
 
 
-def _costs(given: dict[str, Any]) -> Any:
-    if isinstance(given, dict) and not any(isinstance(value, dict) for value in given.values()):
-        for key in given.keys() - set(OUTCOME_COSTS):
-            raise ValueError(f"unknown key {quoted(key)}. {suggestion(str(key), OUTCOME_COSTS, 'keys')}")
-        if not {"false_positive", "false_negative"} <= given.keys():
-            raise ValueError("give both `false_positive` and `false_negative`, or {ACTUAL: {PREDICTED: cost}}.")
-        return {"": given}
-    return given
+class OutcomeCosts(SpecPart):
+    """For two classes, the cost of each outcome. One that is not given costs nothing."""
+
+    false_positive: Number
+    false_negative: Number
+    true_positive: Number | None = None
+    true_negative: Number | None = None
 
 
-_Table = dict[Text, dict[Text, Number]]
-Costs = Annotated[_Table, BeforeValidator(_costs, json_schema_input_type=dict[str, float | dict[str, float]])]
+CostsByClass = dict[Text, dict[Text, Number]]  # actual: predicted: cost
+
+
+def _costs(given: Any) -> OutcomeCosts | CostsByClass:
+    if not isinstance(given, dict) or any(isinstance(value, dict) for value in given.values()):
+        return TypeAdapter(CostsByClass).validate_python(given)
+    for key in given.keys() - set(OutcomeCosts.key_names()):
+        raise ValueError(f"unknown key {quoted(key)}. {suggestion(str(key), OutcomeCosts.key_names(), 'keys')}")
+    if given.get("false_positive") is None or given.get("false_negative") is None:
+        raise ValueError("give both `false_positive` and `false_negative`, or {ACTUAL: {PREDICTED: cost}}.")
+    return OutcomeCosts.model_validate(given)
+
+
+def _amounts(costs: OutcomeCosts | CostsByClass) -> list[float | None]:
+    if isinstance(costs, OutcomeCosts):
+        return list(costs.model_dump().values())
+    return [cost for row in costs.values() for cost in row.values()]
+
+
+Costs = Annotated[
+    OutcomeCosts | CostsByClass, PlainValidator(_costs, json_schema_input_type=dict[str, float | dict[str, float]])
+]
 Classes = Annotated[dict[Label, Label], BeforeValidator(_classes, json_schema_input_type=list[Text] | dict[str, Text])]
 Data = Annotated[Any, BeforeValidator(_data, json_schema_input_type=str | list[str] | dict[str, str])]
 FeatureChoice = Annotated[
@@ -192,7 +211,7 @@ FeatureChoice = Annotated[
 Slices = Annotated[list[Annotated[Texts, Field(min_length=1)]], BeforeValidator(as_list)]
 
 
-class Spec(Part):
+class Spec(SpecPart):
     """A reportgen spec."""
 
     title: Text | None = Field(None, description="The report's title.")
@@ -210,14 +229,14 @@ class Spec(Part):
         "error", description="What to do with rows that lack a target, score or prediction."
     )
     features: FeatureChoice | None = Field(None, description="Default: every column that has no other role.")
-    split: Split | None = Field(None, description="How rows divide into training, validation and test.")
-    cross_validation: CrossValidation | None = Field(None, description="Folds of the training rows.")
+    split: SplitSpec | None = Field(None, description="How rows divide into training, validation and test.")
+    cross_validation: CrossValidationSpec | None = Field(None, description="Folds of the training rows.")
     costs: Costs | None = Field(
         None, description="`{false_positive:, false_negative:}`, or `{ACTUAL: {PREDICTED: cost}}`."
     )
     slices: Slices = Field([], description="Columns to break the results down by; a list is an intersection.")
     min_slice_rows: Whole = Field(5, ge=1, description="Slice values with fewer test rows are pooled as `(other)`.")
-    gates: Annotated[list[Gate], BeforeValidator(as_list)] = Field(
+    gates: Annotated[list[GateSpec], BeforeValidator(as_list)] = Field(
         [], description="Checks that decide the exit status."
     )
     baseline: Text | None = Field(None, description="An earlier report to compare with.")
@@ -254,12 +273,12 @@ class Spec(Part):
         return self.folds_or_default.column
 
     @property
-    def split_or_default(self) -> Split:
-        return self.split or Split.model_construct()
+    def split_or_default(self) -> SplitSpec:
+        return self.split or SplitSpec.model_construct()
 
     @property
-    def folds_or_default(self) -> CrossValidation:
-        return self.cross_validation or CrossValidation.model_construct()
+    def folds_or_default(self) -> CrossValidationSpec:
+        return self.cross_validation or CrossValidationSpec.model_construct()
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -278,6 +297,6 @@ class Spec(Part):
             raise ValueError("folds that run forward in time are the same each time. Remove `repeats`.")
         if (fits := max(model.candidates for model in models.values()) * folds.folds * folds.repeats) > limits.FITS:
             raise ValueError(f"the grid and folds ask for {fits:,} fits; the limit is {limits.FITS:,}.")
-        if self.costs is not None and not any(any(row.values()) for row in self.costs.values()):
+        if self.costs is not None and not any(_amounts(self.costs)):
             raise ValueError("every entry of `costs` is 0. Give the mistakes a cost, or remove the key.")
         return self

@@ -91,8 +91,8 @@ class RocArea(Area):
     def terms(self) -> Iterator[tuple[Steps, Terms]]:
         positives, negatives = self.ranking.positives, self.ranking.negatives
         for steps in self.ranking.steps():
-            share = positives.mass(steps.positives) / positives.total
-            beaten = (negatives.mass(steps.below[:-1]) + negatives.mass(steps.through)) / (2 * negatives.total)
+            share = positives.weight(steps.positives) / positives.total
+            beaten = (negatives.weight(steps.below[:-1]) + negatives.weight(steps.through)) / (2 * negatives.total)
             yield steps, Terms(dot(share[1:] - share[:-1], beaten), beaten, (share[:-1] + share[1:]) / 2, share[1:])
 
     def centres_and_scales(self, value: float) -> tuple[Interval, Interval]:
@@ -121,9 +121,9 @@ class PrecisionArea(Area):
         positives, negatives = self.ranking.positives, self.ranking.negatives
         gain = loss = np.zeros(1)
         for steps in self.ranking.steps():
-            before = positives.mass(steps.positives)
+            before = positives.weight(steps.positives)
             mass, hits = before[1:] - before[:-1], positives.total - before[:-1]
-            false_alarms = (negatives.total + self.unseen) - negatives.mass(steps.below[:-1])
+            false_alarms = (negatives.total + self.unseen) - negatives.weight(steps.below[:-1])
             flagged = np.maximum(hits + false_alarms, 1e-300)
             precision, leverage = hits / flagged, mass / flagged
             gain, loss = gain[-1] + leverage.cumsum(), loss[-1] + (leverage * precision).cumsum()

@@ -103,7 +103,7 @@ class Calibration:
                 scores, mass, square = sums[filled] / mass[filled], mass[filled], square[filled]
             else:
                 edges = np.arange(len(side) + 1)
-                scores, mass, square = side.scores, np.diff(side.mass(edges)), np.diff(side.square(edges))
+                scores, mass, square = side.scores, np.diff(side.weight(edges)), np.diff(side.square(edges))
             parts.append((log_odds(scores, self.task), np.full(len(scores), outcome), mass, square))
         odds, outcomes, masses, squares = map(np.concatenate, zip(*parts, strict=True))
         counted = masses > 0  # a running sum can round a very light row away

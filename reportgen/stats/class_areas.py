@@ -89,7 +89,7 @@ class ClassAreas:
             return
         if sample is not None:
             self._per_class_mass = 1 / np.where(self._class_mass > 0, self._class_mass, np.inf)[sample.actual]
-            self._balanced = self._per_class_mass * (1 if sample.units.mass is None else sample.units.mass)
+            self._balanced = self._per_class_mass * (1 if sample.units.weight is None else sample.units.weight)
             self._pairwise = np.zeros(len(sample))
         for label in np.flatnonzero(self._class_mass).tolist():
             self._add(label, ranking(label))

@@ -195,7 +195,7 @@ def mean_payoff(smoothed: Smoothed, payoff: Payoff, scale: Interval) -> Statisti
 
     def linearised(parts: list[Confusion]) -> tuple[float, Influence]:
         total = sum(part.total for part in parts)
-        mean = sum(dot(part.mass, payoff(part.cells)) for part in parts) / total
+        mean = sum(dot(part.weight, payoff(part.cells)) for part in parts) / total
         return mean, lambda sample: (payoff(sample) - mean) / total
 
     return smoothed.statistic(*linearised([smoothed.observed]), *linearised([smoothed.observed, smoothed.added]), scale)

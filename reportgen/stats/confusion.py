@@ -33,7 +33,7 @@ class Confusion:
         """The sum of several matrices, without their groups."""
         cells = [part.cells for part in parts]
         count, mass, square = (
-            np.concatenate([getattr(part.units, name) for part in cells]) for name in ("count", "mass", "square")
+            np.concatenate([getattr(part.units, name) for part in cells]) for name in ("count", "weight", "square")
         )
         units = Units(count, mass, square) if cells[0].units.weighted else Units.of(count)
         actual = np.concatenate([part.actual for part in cells])
@@ -41,9 +41,9 @@ class Confusion:
         return cls._collapsed(Sample(actual, predicted, None, units), parts[0].labels)
 
     @property
-    def mass(self) -> Array:
-        assert self.cells.units.mass is not None
-        return self.cells.units.mass
+    def weight(self) -> Array:
+        assert self.cells.units.weight is not None
+        return self.cells.units.weight
 
     @cached_property
     def class_rows(self) -> Array:
@@ -55,7 +55,7 @@ class Confusion:
 
     @cached_property
     def total(self) -> float:
-        return float(self.mass.sum())
+        return float(self.weight.sum())
 
     @cached_property
     def margins(self) -> Array:
@@ -66,7 +66,7 @@ class Confusion:
     @cached_property
     def outcomes(self) -> Array:
         """Per label: TP, FP, FN and TN."""
-        return self._by_outcome(self.mass)
+        return self._by_outcome(self.weight)
 
     def _by_outcome(self, amounts: Array) -> Array:
         """Per label: the cells' amounts, summed as TP, FP, FN and TN."""
@@ -90,8 +90,10 @@ class Confusion:
         keys = np.concatenate([group * self.labels + cells.actual, group * self.labels + cells.predicted])
         pairs, index = np.unique(keys, return_inverse=True)
         pair_group, pair_label = np.divmod(pairs, self.labels)
-        sizes = np.bincount(group, self.mass)
-        counts = _outcomes(cells, index[: len(cells)], index[len(cells) :], self.mass, len(pairs), sizes[pair_group]).T
+        sizes = np.bincount(group, self.weight)
+        counts = _outcomes(
+            cells, index[: len(cells)], index[len(cells) :], self.weight, len(pairs), sizes[pair_group]
+        ).T
         for first, second in zip(*np.triu_indices(4), strict=True):
             summed = np.bincount(pair_label, counts[first] * counts[second], self.labels)
             products[:, first, second] = products[:, second, first] = summed

@@ -111,10 +111,12 @@ class Ratio:
             top, bottom = units.by_group(values), units.by_group(np.ones(len(values)))
             return cls(float(top.sum()), float(bottom.sum()), dot(top, top), dot(top, bottom), dot(bottom, bottom))
         total = units.total(values)
-        if units.mass is None or units.square is None:
+        if units.weight is None or units.square is None:
             return cls(total, len(values), dot(values, values), total, len(values))
         scaled = values * units.square
-        return cls(total, float(units.mass.sum()), dot(scaled, values), float(scaled.sum()), float(units.square.sum()))
+        return cls(
+            total, float(units.weight.sum()), dot(scaled, values), float(scaled.sum()), float(units.square.sum())
+        )
 
     def __add__(self, other: "Ratio") -> "Ratio":
         return Ratio(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))

@@ -16,7 +16,7 @@ _POWER_Z = 0.8416  # 80% power
 
 
 @dataclass(frozen=True)
-class Difference:
+class PairedTest:
     value: float
     low: float
     high: float
@@ -25,10 +25,10 @@ class Difference:
     method: str
 
 
-def _normal_test(value: float, variance: float, confidence: float, degrees: float | None, method: str) -> Difference:
+def _normal_test(value: float, variance: float, confidence: float, degrees: float | None, method: str) -> PairedTest:
     z, deviation = critical(confidence, degrees), math.sqrt(variance)
     p_value = two_sided_p(value / deviation, degrees) if deviation else float(value == 0)
-    return Difference(value, *wald(value, variance, z), p_value, (z + _POWER_Z) * deviation, method)
+    return PairedTest(value, *wald(value, variance, z), p_value, (z + _POWER_Z) * deviation, method)
 
 
 def mcnemar(first_only: float, second_only: float) -> float:
@@ -71,7 +71,7 @@ class Pair:
         assert count is not None
         return float(count[first & ~second].sum()), float(count[second & ~first].sum())
 
-    def difference(self, metric: Metric, first: Statistic, second: Statistic, confidence: float) -> Difference | None:
+    def difference(self, metric: Metric, first: Statistic, second: Statistic, confidence: float) -> PairedTest | None:
         if first.influence is None or second.influence is None:
             return None
         samples = self.cells if first.by_cell else (self.first.rows, self.second.rows)
@@ -90,10 +90,10 @@ class Pair:
         discordant = self.discordant(metric)
         low, high = (end / size for end in _exact_limits(*discordant, confidence))
         limits = max(min(test.low, low), -1), min(max(test.high, high), 1)
-        return Difference(value, *limits, mcnemar(*discordant), test.detectable, "exact McNemar")
+        return PairedTest(value, *limits, mcnemar(*discordant), test.detectable, "exact McNemar")
 
 
-def nadeau_bengio(differences: Array, held_out_to_training: float, confidence: float) -> Difference:
+def nadeau_bengio(differences: Array, held_out_to_training: float, confidence: float) -> PairedTest:
     """Folds share training rows, so the plain t-test's variance is too small."""
     variance = float(np.var(differences, ddof=1)) * (1 / len(differences) + held_out_to_training)
     return _normal_test(float(np.mean(differences)), variance, confidence, len(differences) - 1, "Nadeau-Bengio")

@@ -32,13 +32,13 @@ class Side:
 
     @classmethod
     def of(cls, scores: Array, units: Units, member: Array) -> "Side":
-        if units.mass is None or units.square is None:
+        if units.weight is None or units.square is None:
             chosen = scores[member]
             chosen.sort()
             return cls(chosen)
-        rows = np.flatnonzero(member & (units.mass > 0))
+        rows = np.flatnonzero(member & (units.weight > 0))
         rows = rows[np.argsort(scores[rows])]
-        masses = _running(units.mass[rows])
+        masses = _running(units.weight[rows])
         return cls(scores[rows], masses, _running(units.square[rows]) if units.weighted else masses)
 
     @classmethod
@@ -46,14 +46,14 @@ class Side:
         """The sum of several sides, with one entry for each distinct score."""
         scores, index = np.unique(np.concatenate([side.scores for side in sides]), return_inverse=True)
         edges = [np.arange(len(side) + 1) for side in sides]
-        mass = np.concatenate([np.diff(side.mass(at)) for side, at in zip(sides, edges, strict=True)])
+        mass = np.concatenate([np.diff(side.weight(at)) for side, at in zip(sides, edges, strict=True)])
         square = np.concatenate([np.diff(side.square(at)) for side, at in zip(sides, edges, strict=True)])
         return cls(scores, _running(np.bincount(index, mass)), _running(np.bincount(index, square)))
 
     def __len__(self) -> int:
         return len(self.scores)
 
-    def mass(self, before: Any) -> Any:
+    def weight(self, before: Any) -> Any:
         return before * 1.0 if self.masses is None else self.masses[before]
 
     def square(self, before: Any) -> Any:
@@ -61,7 +61,7 @@ class Side:
 
     @property
     def total(self) -> float:
-        return float(self.mass(len(self)))
+        return float(self.weight(len(self)))
 
     @property
     def size(self) -> float:
@@ -70,7 +70,7 @@ class Side:
 
     def reaching(self, thresholds: Any) -> Any:
         """The mass with score >= threshold."""
-        return self.total - self.mass(np.searchsorted(self.scores, thresholds))
+        return self.total - self.weight(np.searchsorted(self.scores, thresholds))
 
     def quantiles(self, shares: Array) -> Array:
         places: Array = shares * self.total
@@ -85,7 +85,7 @@ class Side:
         sums = np.zeros(len(cuts) + 1)
         weighted = self.scores if self.masses is None else self.scores * np.diff(self.masses)
         sums[filled] = np.add.reduceat(weighted, edges[filled])
-        mass, squares = np.diff(self.mass(edges)), self.square(edges)
+        mass, squares = np.diff(self.weight(edges)), self.square(edges)
         # After a huge weight, a running sum can round a small one's square away.
         return mass, np.maximum(np.diff(squares), (mass > 0) * np.spacing(squares[1:])), sums
 

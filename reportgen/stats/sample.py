@@ -28,7 +28,7 @@ class Units:
     """How much each row counts, and which rows stand or fall together. None means 1, or no groups."""
 
     count: Array | None = None
-    mass: Array | None = None  # count * weight
+    weight: Array | None = None  # count * sampling weight
     square: Array | None = None  # count * weight ** 2
     group: Array | None = None
 
@@ -41,22 +41,22 @@ class Units:
 
     @property
     def weighted(self) -> bool:
-        return self.mass is not self.count
+        return self.weight is not self.count
 
     def take(self, rows: Array | slice) -> "Units":
         # Without weights the three are one array, and stay so.
-        taken = {id(part): part[rows] for part in (self.count, self.mass, self.square) if part is not None}
+        taken = {id(part): part[rows] for part in (self.count, self.weight, self.square) if part is not None}
         group = None if self.group is None else self.group[rows]
         if group is not None and len(group) and group.max() > 8 * len(group):
             group = np.unique(group, return_inverse=True)[1]
-        return Units(taken.get(id(self.count)), taken.get(id(self.mass)), taken.get(id(self.square)), group)
+        return Units(taken.get(id(self.count)), taken.get(id(self.weight)), taken.get(id(self.square)), group)
 
     def total(self, values: Array) -> float:
-        return float(values.sum(dtype=np.float64)) if self.mass is None else dot(self.mass, values)
+        return float(values.sum(dtype=np.float64)) if self.weight is None else dot(self.weight, values)
 
     def by_group(self, values: Array) -> Array:
         assert self.group is not None
-        return np.bincount(self.group, values if self.mass is None else values * self.mass)
+        return np.bincount(self.group, values if self.weight is None else values * self.weight)
 
     def variance(self, influence: Array) -> float:
         """The variance of a statistic, from its derivative by each row's weight."""
@@ -82,7 +82,7 @@ class Units:
         used = np.flatnonzero(counts)
         count = mass = square = counts[used]
         if self.weighted:
-            mass, square = np.bincount(key, self.mass)[used], np.bincount(key, self.square)[used]
+            mass, square = np.bincount(key, self.weight)[used], np.bincount(key, self.square)[used]
         merged = list(np.unravel_index(used if distinct is None else distinct[used], shape))
         group = None if self.group is None else merged.pop(0)
         return merged, Units(count, mass, square, group)
@@ -98,6 +98,17 @@ class Task:
     kind: ScoreKind | None = None  # None: labels only
     threshold: float | None = None
     costs: Mapping[tuple[int, int], float] | None = None
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether there are two classes, one of which is to be detected."""
+        return self.positive is not None
+
+    @property
+    def positive_class(self) -> int:
+        """The code of the class to detect, in a binary task."""
+        assert self.positive is not None
+        return self.positive
 
     @property
     def has_probabilities(self) -> bool:

@@ -1,5 +1,6 @@
 """Everything that the metrics read from a set of rows, each part computed once and on demand."""
 
+import copy
 import operator
 from collections.abc import Callable
 from functools import cache, partial, reduce
@@ -44,6 +45,12 @@ class Tally:
     def rows(self) -> Sample:
         assert self.sample is not None
         return self.sample
+
+    def for_task(self, task: Task) -> "Tally":
+        """Return the same sums under a task that differs in its threshold alone."""
+        tally = copy.copy(self)
+        tally.task = task
+        return tally
 
     def take(self, rows: Array) -> "Tally":
         return Tally(self.task, self.rows.take(rows))

@@ -46,7 +46,7 @@ def positive_thresholds(ranking: Ranking, task: Task) -> Iterator[tuple[Array, A
     """Enough for any goal that a false positive never helps: its best threshold is some positive's score."""
     positives, negatives = ranking.positives, ranking.negatives
     for steps in ranking.steps():
-        misses, cleared = positives.mass(steps.positives[:-1]), negatives.mass(steps.below[:-1])
+        misses, cleared = positives.weight(steps.positives[:-1]), negatives.weight(steps.below[:-1])
         yield steps.levels, np.array([positives.total - misses, negatives.total - cleared, misses, cleared])
     yield from _flag_nothing(ranking, task)
 

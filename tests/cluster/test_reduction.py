@@ -92,13 +92,13 @@ def test_a_bad_cell_is_named_by_its_part_and_line(address):
 
 
 def test_a_part_that_changes_between_the_passes_is_refused(address, monkeypatch):
-    total = reduction.Reduction.total
+    total = reduction._tally
 
     def change_then_total(*args):
         scored(50, seed=1).to_parquet("parts/1.parquet")
         return total(*args)
 
-    monkeypatch.setattr(reduction.Reduction, "total", change_then_total)
+    monkeypatch.setattr(reduction, "_tally", change_then_total)
     assert "parts/1.parquet changed while it was being read" in refusal(in_parts(scored()), None, {"dask": address})
 
 

@@ -8,9 +8,8 @@ import joblib
 import pytest
 from sklearn.dummy import DummyClassifier
 
-from reportgen import pipeline
-from reportgen.inputs import columns
-from reportgen.inputs.loading import Loader
+from reportgen import planning
+from reportgen.inputs import loading
 from reportgen.inputs.table import Table
 from tests.support import FOUR_ROWS, refusal, report, results, scored, write
 
@@ -46,7 +45,7 @@ def after(monkeypatch, owner, step, change):
 
 
 @pytest.mark.parametrize("change", [rewrite, append, replace, os.remove])
-@pytest.mark.parametrize(("owner", "step"), [(columns, "plan"), (Table, "load")])
+@pytest.mark.parametrize(("owner", "step"), [(planning, "choose_columns"), (Table, "load")])
 def test_a_data_file(monkeypatch, change, owner, step):
     after(monkeypatch, owner, step, lambda: change("d.csv"))
     assert f"d.csv {CHANGED}" in refusal(write("d.csv", FOUR_ROWS))
@@ -54,7 +53,7 @@ def test_a_data_file(monkeypatch, change, owner, step):
 
 def test_a_joined_part(monkeypatch):
     write("parts/1.csv", "id,s\na,.9\nb,.1\n")
-    after(monkeypatch, columns, "plan", lambda: rewrite("parts/1.csv"))
+    after(monkeypatch, planning, "choose_columns", lambda: rewrite("parts/1.csv"))
     message = refusal(write("d.csv", "id,y\na,1\nb,0\n"), {"score": "s", "data": "parts"}, id="id")
     assert f"parts/1.csv {CHANGED}" in message
 
@@ -68,11 +67,11 @@ def test_a_model_file(monkeypatch):
 
 def test_the_baseline(monkeypatch):
     report(scored(40)).save("old.html")
-    after(monkeypatch, pipeline, "read_report", lambda: append("old.html"))
+    after(monkeypatch, planning, "read_report", lambda: append("old.html"))
     assert f"old.html {CHANGED}" in refusal(scored(40), baseline="old.html")
 
 
 def test_a_change_after_the_read_and_the_hash_does_no_harm(monkeypatch):
     expected = results(write("d.csv", FOUR_ROWS))["provenance"]["inputs"]
-    after(monkeypatch, Loader, "record", lambda: append("d.csv"))
+    after(monkeypatch, loading, "load", lambda: append("d.csv"))
     assert results("d.csv")["provenance"]["inputs"] == expected

@@ -3,7 +3,7 @@
 from reportgen.outputs.charts import DOTTED, MUTED, Axis, Chart, Series, guide
 from reportgen.outputs.sections.base import Section, unavailable
 from reportgen.outputs.view import View
-from reportgen.results import Model
+from reportgen.results.model import ModelResults
 from reportgen.wording import amount, decimal, percent
 
 NAMES = ("brier", "log_loss", "ece", "calibration_slope", "calibration_intercept", "net_benefit")
@@ -70,7 +70,7 @@ def _reading(view: View) -> str:
     return f"{gap}, with no clear sign of a bias that matters."
 
 
-def _resampling_effect(name: str, model: Model, how: str) -> str | None:
+def _resampling_effect(name: str, model: ModelResults, how: str) -> str | None:
     """What balancing the classes did to the probabilities."""
     metrics = model["test"]["metrics"]
     doing = {"over": "oversampling", "under": "undersampling", "weight": "class weighting"}[how]

@@ -6,7 +6,7 @@ from reportgen.outputs.charts import CONTRAST, MUTED, Axis, Chart, Series
 from reportgen.outputs.sections.base import Section, unavailable
 from reportgen.outputs.sections.ranking import CAUGHT, CHANCE, FALSE_ALARMS
 from reportgen.outputs.view import View
-from reportgen.results import CrossValidation
+from reportgen.results.cross_validation import CrossValidationResult
 from reportgen.stats.metrics import BRIEF, METRICS
 from reportgen.wording import counted, in_sentence, number
 
@@ -23,7 +23,7 @@ def _settings(params: dict[str, Any]) -> str:
     return ", ".join(f"{key} = {setting(value)}" for key, value in params.items())
 
 
-def _shown(folded: CrossValidation) -> list[int]:
+def _shown(folded: CrossValidationResult) -> list[int]:
     """In the grid's order; of a large grid, the best."""
     merit, candidates = METRICS[folded["metric"]].merit, folded["candidates"]
     ranked = sorted(
@@ -33,7 +33,7 @@ def _shown(folded: CrossValidation) -> list[int]:
     return sorted(ranked[:_MOST_CANDIDATES])
 
 
-def _scores_chart(folded: CrossValidation) -> Chart | None:
+def _scores_chart(folded: CrossValidationResult) -> Chart | None:
     metric, best = METRICS[folded["metric"]], folded["candidates"][folded["chosen"]]
     if best["mean"] is None:
         return None
@@ -98,7 +98,7 @@ def _scores_chart(folded: CrossValidation) -> Chart | None:
     )
 
 
-def _roc_chart(folded: CrossValidation, is_binary: bool) -> Chart:
+def _roc_chart(folded: CrossValidationResult, is_binary: bool) -> Chart:
     roc, mean = folded["roc"], folded["summary"]["roc_auc"]["mean"]
     series = [
         Series("line", [0, *roc["x"]], [0, *y], "" if index else "One fold", "#9db9d6", size=0.5)
@@ -109,7 +109,7 @@ def _roc_chart(folded: CrossValidation, is_binary: bool) -> Chart:
     return Chart(title, f"{title}; the mean AUC is {number(mean, False)}.", FALSE_ALARMS, CAUGHT, series)
 
 
-def _reading(folded: CrossValidation) -> str:
+def _reading(folded: CrossValidationResult) -> str:
     metric, candidates = METRICS[folded["metric"]], folded["candidates"]
     best = candidates[folded["chosen"]]
     if best["mean"] is None:

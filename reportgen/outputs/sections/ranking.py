@@ -1,9 +1,10 @@
 """How well the scores sort the rows: ROC, precision and recall, score distributions, and gains."""
 
+from typing import Any
+
 from reportgen.outputs.charts import CONTRAST, DOTTED, INK, Axis, Chart, Series, guide, nth
 from reportgen.outputs.sections.base import Section, unavailable
 from reportgen.outputs.view import View
-from reportgen.results import Details
 from reportgen.wording import closed, decimal, percent, rounded, with_range
 
 FALSE_ALARMS = Axis("False positive rate", percent=True)
@@ -70,7 +71,7 @@ def _precision_chart(view: View) -> Chart:
 
 
 def _distribution_chart(view: View) -> Chart:
-    found: Details = view.curves["distribution"]
+    found: Any = view.curves["distribution"]
     edges, is_binary = found["edges"], view.positive is not None
     names = (
         {"negatives": f"Actually {view.no}", "positives": f"Actually {view.yes}"}

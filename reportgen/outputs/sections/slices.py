@@ -4,7 +4,7 @@ from typing import Any
 
 from reportgen.outputs.sections.base import Section, unavailable
 from reportgen.outputs.view import View
-from reportgen.results import Evaluation
+from reportgen.results.estimates import Evaluation
 from reportgen.wording import counted
 
 _MOST_VALUES = 16

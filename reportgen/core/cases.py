@@ -1,0 +1,136 @@
+"""What the analyses are given: each model on each set of rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.core.context import Context
+from reportgen.core.output import Output
+from reportgen.core.prediction import Prediction, Predictor
+from reportgen.core.rows import Rows
+from reportgen.core.segments import Segment, Slice, values_of
+from reportgen.findings import Finding
+from reportgen.results.comparison import Baseline
+from reportgen.results.model import DecisionResult
+from reportgen.results.provenance import InputRecord
+from reportgen.spec.schema import Part
+from reportgen.stats.sample import Array
+from reportgen.stats.tally import Tally
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Case:
+    """One model on one set of rows, as far as tallies tell: all that a cluster keeps of it."""
+
+    model: str
+    set: str
+    part: Part
+    tally: Tally
+    slices: list[Slice]
+
+    def tally_of(self, segments: Sequence[Segment]) -> Tally:
+        """Return the tally of some segments of one slice, taken together."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class RowsCase(Case):
+    """A case whose rows are at hand. Saved predictions have no `predictor`."""
+
+    rows: Rows
+    output: Output
+    predictor: Predictor | None
+    all_features: "pd.DataFrame | None"  # for all the dataset's rows
+
+    @property
+    def features(self) -> "pd.DataFrame | None":
+        """These rows' features, as the `predictor` takes them."""
+        return None if self.all_features is None else self.all_features.iloc[self.rows.index]
+
+    @cached_property
+    def _members(self) -> dict[tuple[str, ...], dict[tuple[str, ...], Array]]:
+        return {}
+
+    def members(self, segment: Segment) -> Array:
+        """Return the places of a segment's rows among this case's."""
+        columns = tuple(condition.column for condition in segment.conditions)
+        if (members := self._members.get(columns)) is None:
+            members = next(codes for codes in self.rows.slice_codes if codes.columns == columns).members()
+            self._members.clear()  # one slice at a time: each holds a number for every row
+            self._members[columns] = members
+        return members[values_of(segment)]
+
+    def tally_of(self, segments: Sequence[Segment]) -> Tally:
+        """Return the tally of some segments of one slice, taken together."""
+        return self.tally.take(np.concatenate([self.members(segment) for segment in segments]))
+
+
+@dataclass(frozen=True)
+class SummedCase(Case):
+    """A case that was tallied in pieces and added up, so that no process held its rows."""
+
+    segment_tallies: Mapping[Segment, Tally]
+
+    def tally_of(self, segments: Sequence[Segment]) -> Tally:
+        """Return the tally of some segments of one slice, taken together."""
+        tallies = [self.segment_tallies[segment] for segment in segments]
+        return tallies[0] if len(tallies) == 1 else Tally.merged(tallies)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How a model's scores become answers. Without a `threshold`, its own labels decide, or else its top score."""
+
+    threshold: float | None
+    result: DecisionResult
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How many of a model's own labels its scores contradict, among so many `rows`. Those of pieces add up."""
+
+    contradicted: int
+    rows: int
+
+    def __add__(self, other: "Agreement") -> "Agreement":
+        return Agreement(self.contradicted + other.contradicted, self.rows + other.rows)
+
+
+@dataclass(frozen=True)
+class ModelCases:
+    """One model with its decision settled, and its case on each set of rows, the test sets first."""
+
+    name: str
+    prediction: Prediction
+    decision: Decision
+    agreement: Agreement  # on the first test set
+    cases: list[Case]
+
+    @property
+    def test(self) -> Case:
+        """The case on the first test set, which the headline figures speak of."""
+        return self.cases[0]
+
+    def on(self, part: Part) -> Case | None:
+        """Return the case on the training or validation rows, if the model has predictions for them."""
+        return next((case for case in self.cases if case.part == part), None)
+
+
+@dataclass(frozen=True)
+class Study:
+    """All the cases of one report, and what was learnt of the data on the way to them."""
+
+    context: Context
+    models: list[ModelCases]  # the first is under review
+    baseline: Baseline | None
+    inputs: list[InputRecord]
+    class_counts: dict[str, dict[str, int]]  # by set of rows
+    dropped: dict[str, int]  # rows left out, by the reason
+    test_labels_sha256: str
+    findings: list[Finding]  # from reading the data

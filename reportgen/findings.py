@@ -1,0 +1,118 @@
+"""The one table of findings. Whatever raises one, and the manual's table, are held to it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.results.report import Severity
+
+
+@dataclass(frozen=True)
+class FindingKind:
+    """A stable code, and when it is raised, in the manual's words. `either` is a warning or a note by its size."""
+
+    code: str
+    severity: Severity | Literal["either"]
+    when: str
+
+
+_TABLE = [
+    FindingKind(
+        "no_better_than_majority",
+        "either",
+        "Accuracy's interval reaches the largest class's share. A note if the AUC is at least 0.6 and clearly above "
+        "0.5.",
+    ),
+    FindingKind("inverted_scores", "warning", "The AUC's interval lies below 0.5."),
+    FindingKind(
+        "miscalibrated",
+        "warning",
+        "The slope is outside 0.8 to 1.25, or the intercept beyond ±0.2, and it is off by 1.25 times its interval's "
+        "half-width. For many classes, ECE's interval lies above 0.05.",
+    ),
+    FindingKind(
+        "weak_slice",
+        "warning",
+        "A slice's false positive rate, false negative rate or AUC (for many classes, accuracy or AUC) is 0.05 "
+        "worse than the rest's, on at least 10 rows, with p under 0.04 after Holm's correction over all slices.",
+    ),
+    FindingKind(
+        "threshold_ignores_costs",
+        "warning",
+        "The threshold was not set, and another would cost 15% less than the low end of its cost's interval.",
+    ),
+    FindingKind("imbalanced", "note", "A class has under a fifth of an even share."),
+    FindingKind(
+        "few_examples", "either", "A class has under 30 test rows. A warning with two classes, or if most classes do."
+    ),
+    FindingKind("class_never_predicted", "warning", "A class that occurs is never predicted."),
+    FindingKind("class_without_rows", "note", "One of many classes has no test row."),
+    FindingKind(
+        "prediction_disagrees",
+        "either",
+        "Predicted labels are not those that the scores imply. For saved columns, a warning above 5% of rows.",
+    ),
+    FindingKind("prediction_outside_classes", "note", "A prediction names no class."),
+    FindingKind("labels_merged", "note", "Labels that differ only in letter case were counted as one."),
+    FindingKind("label_looks_missing", "warning", "`NA` or the like was kept as a class."),
+    FindingKind("rows_dropped", "either", "Rows were left out. A warning above 5%."),
+    FindingKind("baseline_data_differs", "warning", "The baseline's test labels were other ones, or in another order."),
+    FindingKind(
+        "overfit",
+        "warning",
+        "AUC or balanced accuracy is over 0.05 higher on the training rows than on the test rows, and the intervals "
+        "do not meet.",
+    ),
+    FindingKind(
+        "unstable_folds",
+        "warning",
+        "The folds' standard deviation is at least 0.03, and more than their size explains (Cochran's test, p under "
+        "0.005).",
+    ),
+    FindingKind(
+        "train_test_overlap",
+        "warning",
+        "The share of test rows that repeat training rows is clearly, and at least 2 points, above chance.",
+    ),
+    FindingKind("leaky_feature", "warning", "One feature alone gives the class at least 98% of the time."),
+    FindingKind(
+        "not_converged",
+        "either",
+        "A fit stopped before converging. A note if only candidates that were not chosen did.",
+    ),
+    FindingKind("fold_failed", "warning", "A fold has no score."),
+    FindingKind("class_too_rare", "warning", "A fold has no row of some class."),
+    FindingKind("feature_left_out", "note", "`preprocess: auto` could not use a column."),
+    FindingKind(
+        "unseen_categories",
+        "either",
+        "At least 5% of a column's values are categories that a saved model was not fitted on. A warning above 50%.",
+    ),
+    FindingKind(
+        "features_by_position", "note", "A saved model does not name its features, and the spec does not list them."
+    ),
+    FindingKind("version_mismatch", "warning", "A model was saved under another version of scikit-learn or XGBoost."),
+]
+FINDINGS = {kind.code: kind for kind in _TABLE}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What was seen, why it matters and what to do. `model` names the model that it is about, if any."""
+
+    code: str
+    severity: Severity
+    text: str
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        assert FINDINGS[self.code].severity in (self.severity, "either"), self
+
+
+def warning(code: str, text: str, model: str | None = None) -> Finding:
+    """Return a finding that undermines the result."""
+    return Finding(code, "warning", text, model)
+
+
+def note(code: str, text: str, model: str | None = None) -> Finding:
+    """Return a finding that is worth knowing."""
+    return Finding(code, "note", text, model)

@@ -1,0 +1,82 @@
+"""The first stage: from a spec to a plan of what will be read and run, before any row is loaded."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reportgen.analysis import baseline
+from reportgen.errors import InputError
+from reportgen.inputs.columns import ColumnChoice, choose_columns
+from reportgen.inputs.files import File, one_file
+from reportgen.models import saved
+from reportgen.models.bundled import bundled_table
+from reportgen.models.estimators import Trust
+from reportgen.outputs.archive import read_report
+from reportgen.results.comparison import Baseline
+from reportgen.spec.load import LoadedSpec
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the caller decides, and a spec cannot."""
+
+    trust: Trust = field(default_factory=Trust)
+    jobs: int | None = None
+    dask: str | None = None
+    baseline: Path | Baseline | None = None  # a report, or what a later one keeps of it
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A spec with its files found, their headers checked, and its fitted models and baseline loaded."""
+
+    loaded: LoadedSpec
+    options: Options
+    columns: ColumnChoice
+    fitted: dict[str, saved.Saved]  # the models that are evaluated as they are, by name
+    baseline: Baseline | None
+    paths: list[Path]  # every input, none of which an output may replace
+
+    @property
+    def runs_models(self) -> bool:
+        """Whether any model must be asked or trained, and so needs features."""
+        return not all(model.has_columns for model in self.loaded.spec.named_models.values())
+
+    @property
+    def trains(self) -> bool:
+        """Whether any model is trained here."""
+        models = self.loaded.spec.named_models
+        return any(not model.has_columns and name not in self.fitted for name, model in models.items())
+
+
+def make_plan(loaded: LoadedSpec, options: Options) -> Plan:
+    """Return the plan for a spec, or refuse whatever its files and their headers show to be wrong."""
+    baseline_path = _baseline_path(loaded, options)
+    if baseline_path is not None:
+        earlier: Baseline | None = _read_baseline(baseline_path, loaded)
+    else:
+        earlier = None if isinstance(options.baseline, Path) else options.baseline
+    with_features = {name: model for name, model in loaded.spec.named_models.items() if not model.has_columns}
+    fitted = {
+        name: saved.load(loaded, name, options.trust)
+        for name, model in with_features.items()
+        if model.file is not None or (saved.is_fitted(model.estimator) and not model.training_keys)
+    }
+    feature_names = {name: fitted[name].feature_names if name in fitted else None for name in with_features}
+    columns = choose_columns(loaded, bundled_table, feature_names)
+    files = [*columns.files, *(model.file for model in fitted.values() if model.file)]
+    paths = [path for path in (loaded.path, baseline_path) if path] + [file.path for file in files]
+    return Plan(loaded, options, columns, fitted, earlier, paths)
+
+
+def _baseline_path(loaded: LoadedSpec, options: Options) -> Path | None:
+    if options.baseline is None and loaded.spec.baseline is not None:
+        return one_file(loaded.spec.baseline, loaded.folder, loaded.at("baseline")).path
+    return options.baseline if isinstance(options.baseline, Path) else None
+
+
+def _read_baseline(path: Path, loaded: LoadedSpec) -> Baseline:
+    file = File.watched(path, path.name)
+    stored = read_report(path)
+    if not stored.is_intact:
+        raise InputError(f"{path} was changed after it was built, so it cannot be a baseline. Use the original.")
+    return baseline.kept_of(stored.results, file.sha256(), loaded.spec)
