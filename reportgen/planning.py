@@ -8,7 +8,6 @@ from reportgen.errors import InputError
 from reportgen.inputs.columns import ColumnChoice, choose_columns
 from reportgen.inputs.files import File, one_file
 from reportgen.models import saved
-from reportgen.models.bundled import bundled_table
 from reportgen.models.estimators import Trust
 from reportgen.outputs.archive import read_report
 from reportgen.results.comparison import Baseline
@@ -62,7 +61,7 @@ def make_plan(loaded: LoadedSpec, options: Options) -> Plan:
         if model.file is not None or (saved.is_fitted(model.estimator) and not model.training_keys)
     }
     feature_names = {name: fitted[name].feature_names if name in fitted else None for name in with_features}
-    columns = choose_columns(loaded, bundled_table, feature_names)
+    columns = choose_columns(loaded, feature_names)
     files = [*columns.files, *(model.file for model in fitted.values() if model.file)]
     paths = [path for path in (loaded.path, baseline_path) if path] + [file.path for file in files]
     return Plan(loaded, options, columns, fitted, earlier, paths)

@@ -16,7 +16,6 @@ from reportgen.inputs.columns import BUNDLED, open_data
 from reportgen.inputs.dataset import refuse_totals
 from reportgen.inputs.labels import has_known_positive, looks_missing, preferred
 from reportgen.inputs.table import Table
-from reportgen.models.bundled import bundled_table
 from reportgen.outputs import environment, writing
 from reportgen.spec.load import load_spec
 from reportgen.stats.areas import RocArea
@@ -73,7 +72,7 @@ class Column:
 
 def _sample(data: str) -> Table:
     loaded = load_spec({"data": data, "target": "?", "model": {"score": "?"}})
-    source = open_data(data, "", loaded, "reportgen init", [], bundled_table)[0].source
+    source = open_data(data, "", loaded, "reportgen init", [])[0].source
     (sheet,) = Table.load([source], dict.fromkeys(source.names, "text"), ()).sheets
     step = max(1, sheet.rows // _SAMPLE_ROWS)
     return Table([sheet.take(np.arange(sheet.rows)[::-step][::-1])])

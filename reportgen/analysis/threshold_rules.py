@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.spec.model import Bound, ThresholdRule
+from reportgen.spec.model import BoundSpec, ThresholdRule
 from reportgen.stats import thresholds
 from reportgen.stats.confusion import TP
 from reportgen.stats.metrics import METRICS
@@ -40,7 +40,7 @@ def purpose(rule: ThresholdRule) -> str:
     return "for " + " with ".join(aims)
 
 
-def bound_phrase(bound: Bound) -> str:
+def bound_phrase(bound: BoundSpec) -> str:
     """Return a bound as a phrase, such as "recall of at least 90%"."""
     limit = f"{100 * bound.value:g}%" if METRICS[bound.metric].percent else exact(bound.value)
     return f"{_label(bound.metric)} of at {'least' if bound.at_least else 'most'} {limit}"
@@ -50,7 +50,7 @@ def _label(metric: str) -> str:
     return "Youden's J" if metric == "youden" else in_sentence(METRICS[metric].label)
 
 
-def _is_met_by_flagging(bound: Bound) -> bool:
+def _is_met_by_flagging(bound: BoundSpec) -> bool:
     return bound.metric in _RISE_WITH_FLAGGING if bound.at_least else bound.metric == "false_negative_rate"
 
 
@@ -69,7 +69,7 @@ def _merit(rule: ThresholdRule, task: Task, levels: Array, outcomes: Array) -> A
     return merit
 
 
-def _best_reached(bound: Bound, ranking: Ranking, task: Task) -> str | None:
+def _best_reached(bound: BoundSpec, ranking: Ranking, task: Task) -> str | None:
     values = np.concatenate(
         [
             thresholds.metric_at(bound.metric, outcomes[:, outcomes[TP] > 0], task)

@@ -44,7 +44,7 @@ def pieces(loaded: LoadedSpec, columns: ColumnChoice) -> list[Piece]:
         "group": spec.group,
         "split": spec.split,
         "cross_validation": spec.cross_validation,
-        "data: {train, validation, test}": "" not in spec.sources,
+        "data: {train, validation, test}": spec.data_names_parts,
         "a model's own data": model.data is not None,
         "a threshold rule": model.rule,
         "a table in memory": not columns.files,
@@ -166,7 +166,7 @@ class PieceReader:
         """Return the piece's tallies without their rows, and its labels for the hash."""
         dataset = datasets.assemble(self.loaded, self.columns, self.table(piece), {}, reading=reading)
         context = Context.of(self.loaded, reading.classes)
-        output = dataset.saved[context.reviewed]
+        output = dataset.saved_outputs[context.reviewed]
         whole = Tally(context.task(output.kind, decision.threshold), dataset.truth.against(output, decision.threshold))
 
         def detached(tally: Tally) -> Tally:

@@ -61,7 +61,7 @@ def study(plan: Plan, address: str) -> Study:
     with unchanged(plan.columns.files), connected(address, plan.options.jobs) as client:
         survey = _survey(client, reader, pieces)
         sample, context = survey.sample, Context.of(loaded, survey.sample.classes)
-        output = sample.saved[context.reviewed]
+        output = sample.saved_outputs[context.reviewed]
         earlier = None if plan.baseline is None else baseline.comparable(context, plan.baseline)
         sample_slices = [slice_of(codes.columns, codes.sizes(sample.truth.units.count)) for codes in sample.slices]
         checks.refuse_unknown_names(context, sample_slices, earlier)
@@ -103,7 +103,7 @@ def _tally_finely_enough(
     client: "Client", reader: PieceReader, pieces: list[Piece], context: Context, sample: Dataset, decision: Decision
 ) -> _Total:
     """Tally on finer and finer grids until their error is under the bound."""
-    output = sample.saved[context.reviewed]
+    output = sample.saved_outputs[context.reviewed]
     sampled = Tally(context.task(output.kind), sample.truth.against(output, decision.threshold))
     cells = _FIRST_CELLS
     while True:
@@ -151,7 +151,7 @@ def _released(future: "Future[partitions.PackedLabels]") -> partitions.PackedLab
 
 
 def _model_cases(context: Context, sample: Dataset, decision: Decision, total: _Total, pieces: int) -> ModelCases:
-    output, sums = sample.saved[context.reviewed], total.sums
+    output, sums = sample.saved_outputs[context.reviewed], total.sums
     task = context.task(output.kind, decisions.threshold_in_use(decision, output, sums.agreement))
     slices = []
     segment_tallies: dict[Segment, Tally] = {}

@@ -6,7 +6,7 @@ from reportgen.core.classes import Classes
 from reportgen.errors import InputError
 from reportgen.results.comparison import CostTable
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.schema import OutcomeCosts, Spec
+from reportgen.spec.schema import OutcomeCostsSpec, Spec
 from reportgen.stats.sample import ScoreKind, Task
 
 Costs = dict[tuple[int, int], float]  # by actual and predicted class code
@@ -53,7 +53,7 @@ def _costs(loaded: LoadedSpec, classes: Classes) -> Costs | None:
     costs, at = loaded.spec.costs, loaded.at("costs")
     if costs is None:
         return None
-    if isinstance(costs, OutcomeCosts):
+    if isinstance(costs, OutcomeCostsSpec):
         return _outcome_costs(costs, classes, at)
     return {
         (classes.require(actual, at, "the cost's label"), classes.require(predicted, at, "the cost's label")): cost
@@ -62,7 +62,7 @@ def _costs(loaded: LoadedSpec, classes: Classes) -> Costs | None:
     }
 
 
-def _outcome_costs(costs: OutcomeCosts, classes: Classes, at: str) -> Costs:
+def _outcome_costs(costs: OutcomeCostsSpec, classes: Classes, at: str) -> Costs:
     if classes.positive is None:
         raise InputError(
             f"{at}: false positives and negatives need two classes. Write {{ACTUAL: {{PREDICTED: cost}}}}."

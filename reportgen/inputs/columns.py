@@ -1,12 +1,13 @@
 """Which files a spec reads and which of their columns, checked against the headers before any row is loaded."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs import scores
+from reportgen.inputs.bundled import bundled_table
 from reportgen.inputs.files import File, expand, open_source
 from reportgen.inputs.formats import InMemory
 from reportgen.inputs.source import Kind, Source, fold
@@ -24,11 +25,9 @@ class Opened:
     file: File | None = None
 
 
-def open_data(
-    given: Any, part: str, loaded: LoadedSpec, at: str, wanted: Sequence[str], bundled: Callable[[str, str], Any]
-) -> list[Opened]:
+def open_data(given: Any, part: str, loaded: LoadedSpec, at: str, wanted: Sequence[str]) -> list[Opened]:
     if isinstance(given, str) and given.startswith(BUNDLED):
-        return [Opened(InMemory(bundled(given.removeprefix(BUNDLED).strip(), at), str(given)), part)]
+        return [Opened(InMemory(bundled_table(given.removeprefix(BUNDLED).strip(), at), str(given)), part)]
     if hasattr(given, "iloc") or hasattr(given, "__arrow_c_stream__"):
         return [Opened(InMemory(given, f"{part} table in memory".strip()), part)]
     opened = [
@@ -103,9 +102,7 @@ class ColumnChoice:
         return [item.file for selection in (self.main, *self.joined.values()) for item in selection.opened if item.file]
 
 
-def choose_columns(
-    loaded: LoadedSpec, bundled: Callable[[str, str], Any], fitted_on: Mapping[str, Sequence[str] | None]
-) -> ColumnChoice:
+def choose_columns(loaded: LoadedSpec, fitted_on: Mapping[str, Sequence[str] | None]) -> ColumnChoice:
     """`fitted_on` has each model that takes features, with the names that it insists on, if any."""
     spec = loaded.spec
     roles, models = role_columns(spec), spec.named_models
@@ -115,7 +112,7 @@ def choose_columns(
     opened = [
         item
         for part, given in spec.sources.items()
-        for item in open_data(given, part, loaded, loaded.at("data", part), sorted({*taken, *sliced}), bundled)
+        for item in open_data(given, part, loaded, loaded.at("data", part), sorted({*taken, *sliced}))
     ]
     result = ColumnChoice(Selection(opened))
     for key, (name, kind) in roles.items():
@@ -129,7 +126,7 @@ def choose_columns(
         )
     for name, model in models.items():
         if model.has_columns:
-            _plan_saved(result, loaded, name, bundled, taken)
+            _plan_saved(result, loaded, name, taken)
     if fitted_on:
         saved = [
             column for name, found in result.score_columns.items() if name not in result.joined for column in found
@@ -140,14 +137,12 @@ def choose_columns(
     return result
 
 
-def _plan_saved(
-    result: ColumnChoice, loaded: LoadedSpec, name: str, bundled: Callable[[str, str], Any], taken: list[str]
-) -> None:
+def _plan_saved(result: ColumnChoice, loaded: LoadedSpec, name: str, taken: list[str]) -> None:
     spec, selection = loaded.spec, result.main
     model, columns = spec.named_models[name], named_columns(spec.named_models[name])
     if model.data is not None:
         assert spec.id is not None
-        opened = open_data(model.data, "", loaded, loaded.model_at(name, "data"), [spec.id, *columns], bundled)
+        opened = open_data(model.data, "", loaded, loaded.model_at(name, "data"), [spec.id, *columns])
         selection = result.joined[name] = Selection(opened)
         selection.add(spec.id, "text", loaded.at("id"))
         taken = [spec.id, *columns]

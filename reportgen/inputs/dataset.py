@@ -36,10 +36,10 @@ class Reading:
 class Dataset:
     reading: Reading
     truth: Truth
-    saved: dict[str, Output]
+    saved_outputs: dict[str, Output]
     slices: list[SliceCodes]
     part: Array | None = None  # index into PARTS, or -1 where the data does not say
-    fold: SliceCodes | None = None
+    saved_folds: SliceCodes | None = None
     time: Array | None = None
     origin: Array | None = None  # each row's place in the table, once rows are dropped or repeated
     dropped: dict[str, int] = field(default_factory=dict)
@@ -59,10 +59,10 @@ class Dataset:
         return replace(
             self,
             truth=self.truth.take(rows),
-            saved={name: output.take(rows) for name, output in self.saved.items()},
+            saved_outputs={name: output.take(rows) for name, output in self.saved_outputs.items()},
             slices=[cut.take(rows) for cut in self.slices],
             part=taken(self.part),
-            fold=taken(self.fold),
+            saved_folds=taken(self.saved_folds),
             time=taken(self.time),
             origin=rows if self.origin is None else self.origin[rows],
         )
@@ -256,14 +256,18 @@ def _without_gaps(dataset: Dataset, reader: _Reader, needed: Array | bool) -> Da
     spec, count = reader.loaded.spec, dataset.truth.units.count
     keep = np.ones(len(dataset), bool) if count is None else count > 0
     gaps: dict[str | None, Array] = {None: dataset.truth.actual < 0}
-    gaps |= {name: output.missing & needed for name, output in dataset.saved.items()}
+    gaps |= {name: output.missing & needed for name, output in dataset.saved_outputs.items()}
     for name, lacking in gaps.items():
         lacking &= keep
         if not lacking.any():
             continue
         row, rows = int(lacking.argmax()), int(np.count_nonzero(lacking) if count is None else count[lacking].sum())
         if spec.missing == "error":
-            at = reader.table.at(row, spec.target) if name is None else reader.gap_at(name, dataset.saved[name], row)
+            at = (
+                reader.table.at(row, spec.target)
+                if name is None
+                else reader.gap_at(name, dataset.saved_outputs[name], row)
+            )
             raise InputError(
                 f"{at}: the value is missing ({counted(rows)} in all). Fill it in, or add `missing: drop` to leave "
                 "such rows out."

@@ -21,7 +21,7 @@ from reportgen.inputs.arrays import is_text, to_numpy
 from reportgen.inputs.compression import open_bytes
 from reportgen.inputs.numbers import FEW_VALUES, MISSING_NUMBERS, decimal_mark
 from reportgen.inputs.source import Kind, Sheet, Source
-from reportgen.spec.schema import Read
+from reportgen.spec.schema import ReadSpec
 from reportgen.stats.sample import Array
 
 _HEAD_BYTES = 1 << 21
@@ -50,7 +50,7 @@ def _sniffed(line: str) -> str:
 
 
 class Delimited(Source):
-    def __init__(self, path: Path, name: str, read: Read, wanted: Collection[str]) -> None:
+    def __init__(self, path: Path, name: str, read: ReadSpec, wanted: Collection[str]) -> None:
         self.name, self._path, self._read = name, path, read
         with open_bytes(path) as stream:
             head = stream.read(_HEAD_BYTES)

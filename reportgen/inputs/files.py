@@ -20,7 +20,7 @@ from reportgen.inputs import formats
 from reportgen.inputs.delimited import Delimited
 from reportgen.inputs.source import Source
 from reportgen.inputs.stamps import Stamp, stamp_of
-from reportgen.spec.schema import Read
+from reportgen.spec.schema import ReadSpec
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
 PARQUET, _FEATHER = (".parquet", ".pq"), (".feather", ".arrow")
@@ -139,7 +139,7 @@ def expand(given: Any, folder: Path, at: str) -> list[File]:
     return files
 
 
-def open_source(file: File, read: Read, wanted: Collection[str]) -> Source:
+def open_source(file: File, read: ReadSpec, wanted: Collection[str]) -> Source:
     with unchanged([file]), readable(file.name):
         if file.suffix in PARQUET:
             return formats.Parquet(file.path, file.name)

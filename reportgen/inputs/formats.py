@@ -15,7 +15,7 @@ from reportgen.inputs.arrays import value_type
 from reportgen.inputs.compression import open_bytes
 from reportgen.inputs.delimited import encoding_of
 from reportgen.inputs.source import Kind, Sheet, Source
-from reportgen.spec.schema import Read
+from reportgen.spec.schema import ReadSpec
 
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
@@ -168,7 +168,7 @@ class Cells(Source):
 
     _places_of_rows: Sequence[int]
     _unit: str
-    _read: Read
+    _read: ReadSpec
 
     def _values(self, index: int) -> list[Any]:
         raise NotImplementedError
@@ -189,7 +189,7 @@ class Cells(Source):
 class Json(Cells):
     """JSON Lines, or one array of records. Numbers keep their spelling, since they may be labels."""
 
-    def __init__(self, path: Path, name: str, read: Read) -> None:
+    def __init__(self, path: Path, name: str, read: ReadSpec) -> None:
         self.name, self._read = name, read
         with open_bytes(path) as stream:
             content = stream.read()
@@ -235,7 +235,7 @@ class Json(Cells):
 
 
 class Excel(Cells):
-    def __init__(self, path: Path, name: str, read: Read, wanted: Collection[str]) -> None:
+    def __init__(self, path: Path, name: str, read: ReadSpec, wanted: Collection[str]) -> None:
         from python_calamine import CalamineError, CalamineWorkbook
 
         self.name, self._read, self._unit = name, read, "row"

@@ -81,7 +81,7 @@ def parts(loaded: LoadedSpec, plan: ColumnChoice, table: Table) -> Array | None:
             if value.casefold() not in _PART_NAMES:
                 table.refuse(column, coded.codes == code, f"expected train, validation or test, found {quoted(value)}.")
         return coded.recoded([_PART_NAMES[value.casefold()] for value in coded.values])
-    if "" in loaded.spec.sources:
+    if not loaded.spec.data_names_parts:
         return None
     indices = np.array([PARTS.index(item.part) for item in plan.main.opened], np.int8)
     return np.repeat(indices, [sheet.rows for sheet in table.sheets])

@@ -141,7 +141,7 @@ def resolved_spec(spec: Spec, trains: bool) -> dict[str, Any]:
     if spec.slice_columns:
         found["min_slice_rows"] = spec.min_slice_rows
     split = spec.split_or_default
-    test = split.test or (DEFAULT_TEST_SHARE if trains and "" in spec.sources and not split.column else None)
+    test = split.test or (DEFAULT_TEST_SHARE if trains and not spec.data_names_parts and not split.column else None)
     if test or split.validation:
         found["split"] = _written(split, ("stratify",)) | {"seed": split_seed(spec)} | ({"test": test} if test else {})
     if (trains or spec.cross_validation) and not spec.fold_column:

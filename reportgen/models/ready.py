@@ -52,7 +52,7 @@ class SavedPredictions:
     @property
     def output(self) -> Output:
         """For all the dataset's rows."""
-        return self.dataset.saved[self.name]
+        return self.dataset.saved_outputs[self.name]
 
     @property
     def score_kind(self) -> ScoreKind | None:
@@ -62,7 +62,7 @@ class SavedPredictions:
     @property
     def has_folds(self) -> bool:
         """Whether a column names each row's fold."""
-        return self.dataset.fold is not None
+        return self.dataset.saved_folds is not None
 
     def run(self, scorer: FoldScorer | None) -> Prediction:
         """Return the saved output by part, without the training rows unless they all have one."""
@@ -94,7 +94,9 @@ def get_ready(
     dask: str | None,
 ) -> dict[str, ReadyModel]:
     """Return each of the spec's models, in its order. `table` holds the features, if any model needs them."""
-    models: dict[str, ReadyModel] = {name: SavedPredictions(loaded, name, dataset, split) for name in dataset.saved}
+    models: dict[str, ReadyModel] = {
+        name: SavedPredictions(loaded, name, dataset, split) for name in dataset.saved_outputs
+    }
     if table is not None:
         from reportgen.models import asking, training
         from reportgen.models.runner import Runner

@@ -190,7 +190,7 @@ class Splitter:
         """The folds of the training rows (of the test rows, for saved folds alone), and their description."""
         spec, dataset = self.loaded.spec, self.dataset
         rows = np.arange(len(dataset))[self.parts.get("train", self.parts["test"])]
-        if dataset.fold is not None:
+        if dataset.saved_folds is not None:
             return self._saved_folds(rows)
         settings, at = spec.folds_or_default, self.loaded.at("cross_validation")
         try:
@@ -228,8 +228,8 @@ class Splitter:
                 yield rows[training], rows[held_out]
 
     def _saved_folds(self, rows: Array) -> Folds:
-        assert self.dataset.fold is not None
-        fold, group = self.dataset.fold.take(rows), self.dataset.truth.units.group
+        assert self.dataset.saved_folds is not None
+        fold, group = self.dataset.saved_folds.take(rows), self.dataset.truth.units.group
         at = f"{self.loaded.at('cross_validation')}: the column {quoted(fold.columns[0])}"
         if (fold.codes < 0).any():
             raise InputError(f"{at} is missing in {np.count_nonzero(fold.codes < 0):,} rows. Give each row its fold.")

@@ -19,13 +19,13 @@ from reportgen.spec.yaml_text import Document, Place, parse
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 _MOST_ERRORS = 30
 _PARTS: dict[Any, type[SpecPart]] = {
-    "about": schema.About,
-    "read": schema.Read,
-    "features": schema.Features,
+    "about": schema.AboutSpec,
+    "read": schema.ReadSpec,
+    "features": schema.FeaturesSpec,
     "split": schema.SplitSpec,
     "cross_validation": schema.CrossValidationSpec,
     "gates": schema.GateSpec,
-    "sections": schema.Sections,
+    "sections": schema.SectionsSpec,
     "model": ModelSpec,
     "models": ModelSpec,
 }

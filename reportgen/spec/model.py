@@ -14,7 +14,7 @@ from reportgen.stats.metrics import METRICS
 
 
 @dataclass(frozen=True)
-class Bound:
+class BoundSpec:
     metric: str
     at_least: bool
     value: float
@@ -24,7 +24,7 @@ class Bound:
 class ThresholdRule:
     """Among the thresholds within `bounds`, take the one that is best for `goal`."""
 
-    bounds: tuple[Bound, ...]
+    bounds: tuple[BoundSpec, ...]
     goal: str | None
     as_written: dict[str, Any]
 
@@ -53,7 +53,7 @@ def _threshold(given: Any) -> float | ThresholdRule:
             goals.append(written.setdefault(str(key), _goal(key, value)))
         elif name and side in ("least", "most"):
             bounds.append(
-                Bound(_threshold_metric(name), side == "least", written.setdefault(str(key), to_number(value)))
+                BoundSpec(_threshold_metric(name), side == "least", written.setdefault(str(key), to_number(value)))
             )
         else:
             raise ValueError(f"{quoted(key)} is no rule. Use METRIC_at_least, METRIC_at_most, maximize or minimize.")

@@ -19,7 +19,7 @@ SectionName = Literal[
 ]  # fmt: skip
 
 
-class About(SpecPart):
+class AboutSpec(SpecPart):
     description: Text | None = Field(None, description="What the model does.")
     owner: Text | None = Field(None, description="Who answers for it.")
     version: Text | None = Field(None, description="The model's version, which `reportgen index` lists.")
@@ -29,7 +29,7 @@ class About(SpecPart):
     reviewed_by: Text | None = Field(None, description="Who reviewed it.")
 
 
-class Read(SpecPart):
+class ReadSpec(SpecPart):
     separator: str | None = Field(None, description="The one character between cells.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     encoding: Text | None = Field(None, description="A text encoding other than UTF-8, UTF-16 or Windows-1252.")
@@ -54,7 +54,7 @@ class Read(SpecPart):
         return self
 
 
-class Features(SpecPart):
+class FeaturesSpec(SpecPart):
     include: Texts | None = Field(None, description="The columns to use; a plain list means the same.")
     exclude: Texts = Field([], description="Columns to leave out.")
 
@@ -139,7 +139,7 @@ class GateSpec(SpecPart):
         return self
 
 
-class Sections(SpecPart):
+class SectionsSpec(SpecPart):
     omit: Annotated[list[SectionName], BeforeValidator(as_list)] = Field([], description="Sections to leave out.")
 
 
@@ -168,7 +168,7 @@ def _target(given: Any) -> Any:
     return text(given)
 
 
-class OutcomeCosts(SpecPart):
+class OutcomeCostsSpec(SpecPart):
     """For two classes, the cost of each outcome. One that is not given costs nothing."""
 
     false_positive: Number
@@ -180,32 +180,32 @@ class OutcomeCosts(SpecPart):
 CostsByClass = dict[Text, dict[Text, Number]]  # actual: predicted: cost
 
 
-def _costs(given: Any) -> OutcomeCosts | CostsByClass:
+def _costs(given: Any) -> OutcomeCostsSpec | CostsByClass:
     if not isinstance(given, dict) or any(isinstance(value, dict) for value in given.values()):
         return TypeAdapter(CostsByClass).validate_python(given)
-    for key in given.keys() - set(OutcomeCosts.key_names()):
-        raise ValueError(f"unknown key {quoted(key)}. {suggestion(str(key), OutcomeCosts.key_names(), 'keys')}")
+    for key in given.keys() - set(OutcomeCostsSpec.key_names()):
+        raise ValueError(f"unknown key {quoted(key)}. {suggestion(str(key), OutcomeCostsSpec.key_names(), 'keys')}")
     if given.get("false_positive") is None or given.get("false_negative") is None:
         raise ValueError("give both `false_positive` and `false_negative`, or {ACTUAL: {PREDICTED: cost}}.")
-    return OutcomeCosts.model_validate(given)
+    return OutcomeCostsSpec.model_validate(given)
 
 
-def _amounts(costs: OutcomeCosts | CostsByClass) -> list[float | None]:
-    if isinstance(costs, OutcomeCosts):
+def _amounts(costs: OutcomeCostsSpec | CostsByClass) -> list[float | None]:
+    if isinstance(costs, OutcomeCostsSpec):
         return list(costs.model_dump().values())
     return [cost for row in costs.values() for cost in row.values()]
 
 
 Costs = Annotated[
-    OutcomeCosts | CostsByClass, PlainValidator(_costs, json_schema_input_type=dict[str, float | dict[str, float]])
+    OutcomeCostsSpec | CostsByClass, PlainValidator(_costs, json_schema_input_type=dict[str, float | dict[str, float]])
 ]
 Classes = Annotated[dict[Label, Label], BeforeValidator(_classes, json_schema_input_type=list[Text] | dict[str, Text])]
 Data = Annotated[Any, BeforeValidator(_data, json_schema_input_type=str | list[str] | dict[str, str])]
 FeatureChoice = Annotated[
-    Features,
+    FeaturesSpec,
     BeforeValidator(
         lambda given: given if isinstance(given, dict) else {"include": given},
-        json_schema_input_type=Features | list[str],
+        json_schema_input_type=FeaturesSpec | list[str],
     ),
 ]
 Slices = Annotated[list[Annotated[Texts, Field(min_length=1)]], BeforeValidator(as_list)]
@@ -215,9 +215,9 @@ class Spec(SpecPart):
     """A reportgen spec."""
 
     title: Text | None = Field(None, description="The report's title.")
-    about: About | None = Field(None, description="The author's own words, shown as a model card.")
+    about: AboutSpec | None = Field(None, description="The author's own words, shown as a model card.")
     data: Data = Field(description="A file, glob or folder; `{train:, validation:, test:}`; or `sklearn:NAME`.")
-    read: Read = Field(default_factory=Read.model_construct, description="Overrides for how files are read.")
+    read: ReadSpec = Field(default_factory=ReadSpec.model_construct, description="Overrides for how files are read.")
     id: Text | None = Field(None, description="The column that joins a model's own `data` to these rows.")
     target: Annotated[str, BeforeValidator(_target)] = Field(description="The column of actual labels.")
     classes: Classes | None = Field(None, description="The classes in order, or value -> display name.")
@@ -240,7 +240,7 @@ class Spec(SpecPart):
         [], description="Checks that decide the exit status."
     )
     baseline: Text | None = Field(None, description="An earlier report to compare with.")
-    sections: Sections | None = Field(None, description="What the page shows.")
+    sections: SectionsSpec | None = Field(None, description="What the page shows.")
     confidence: Number = Field(0.95, ge=0.5, lt=1, description="The level of every interval.")
     seed: Seed = Field(0, description="Fills every seed and `random_state` that is not set.")
     model: ModelSpec | None = Field(None, description="The one model, which is named `model`.")
@@ -249,6 +249,11 @@ class Spec(SpecPart):
     @property
     def named_models(self) -> dict[str, ModelSpec]:
         return {"model": self.model} if self.model else self.models
+
+    @property
+    def data_names_parts(self) -> bool:
+        """Whether `data` says which rows are the test rows, as `{train:, test:}` does."""
+        return type(self.data) is dict
 
     @property
     def sources(self) -> dict[str, Any]:
@@ -287,7 +292,7 @@ class Spec(SpecPart):
         models, split, folds = self.named_models, self.split_or_default, self.folds_or_default
         if self.id is None and (joined := [name for name, model in models.items() if model.data is not None]):
             raise ValueError(f"{listed(joined)} has its own `data`. Add `id:`, the column that matches its rows.")
-        if "" not in self.sources and (split.test or split.column):
+        if self.data_names_parts and (split.test or split.column):
             raise ValueError("`data` names the test rows already. Remove `split.test` and `split.column`.")
         if split.validation and "validation" in self.sources:
             raise ValueError("`data` names the validation rows already. Remove `split.validation`.")

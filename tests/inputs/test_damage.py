@@ -19,7 +19,7 @@ from sklearn.dummy import DummyClassifier
 from reportgen import InputError
 from reportgen.inputs.files import File, open_source
 from reportgen.inputs.table import Table
-from reportgen.spec.schema import Read
+from reportgen.spec.schema import ReadSpec
 from tests.support import FOUR_ROWS, ROOT, metrics, refusal, scored, write
 
 
@@ -39,7 +39,7 @@ def refused_flips(name):
         damaged[place] ^= 1 << place % 7
         path.write_bytes(damaged)
         try:
-            source = open_source(File(path, name), Read(), ["y", "s"])
+            source = open_source(File(path, name), ReadSpec(), ["y", "s"])
             table = Table.load([source], dict.fromkeys(source.header, "label"), [])
             for column in table.sheets[0].columns:
                 table.labels(column, 100)
