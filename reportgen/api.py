@@ -2,18 +2,15 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
 from reportgen import host, pipeline
+from reportgen.arguments import spec_of_arrays
 from reportgen.errors import InputError
-from reportgen.inputs.formats import arrow_column
 from reportgen.models.estimators import Trust
 from reportgen.outputs import page, summaries, writing
 from reportgen.planning import Options, Plan, make_plan
@@ -147,66 +144,7 @@ def evaluate(
     `scores` maps each class to its scores, or is a matrix whose columns follow `classes`.
     `slices` maps names to arrays, or is a DataFrame.
     """
-    target = getattr(y_true, "name", None)
-    roles = {"count": count, "weight": weight, "group": group}
-    given = {
-        name: values
-        for name, values in {"score": score, "prediction": prediction, **roles}.items()
-        if values is not None
-    }
-    by_class = {} if scores is None else _by_class(scores, spec.get("classes"))
-    if (slices is not None and not hasattr(slices, "items")) or hasattr(slices, "to_frame"):
-        slices = slices.to_frame() if hasattr(slices, "to_frame") else {"slice": slices}
-    sliced = {} if slices is None else {str(name): values for name, values in slices.items()}
-    columns = given | {f"scores of {label}": values for label, values in by_class.items()}
-    target = target if isinstance(target, str) and target not in columns | sliced else "label"
-    columns = {target: y_true} | columns
-    if clash := [name for name in sliced if name in columns and sliced[name] is not columns[name]]:
-        raise InputError(f"The slice {clash[0]!r} has the name of another argument. Rename it.")
-    model: dict[str, Any] = {name: name for name in ("score", "prediction") if name in given}
-    model |= {"scores": {label: f"scores of {label}" for label in by_class} or None}
-    keys = {name: name for name in roles if name in given} | {"target": target, "slices": list(sliced) or None}
-    model |= {"score_kind": score_kind, "threshold": threshold}
-    return build({**spec, **keys, "data": _table(columns | sliced), "model": model})
-
-
-def _by_class(scores: Any, classes: Sequence[Any] | None) -> Mapping[Any, Any]:
-    if hasattr(scores, "items") and not (classes is not None and list(scores) == list(range(len(classes)))):
-        return dict(scores.items())
-    matrix = np.asarray(scores)
-    if matrix.ndim != 2 or classes is None or len(classes) != matrix.shape[1]:
-        raise InputError(
-            f"`scores` has the shape {matrix.shape}. A matrix needs one class for each column, in order, as in "
-            "`classes=model.classes_`: the order is never guessed."
-        )
-    return dict(zip(classes, matrix.T, strict=True))
-
-
-def _table(columns: dict[str, Any]) -> pa.Table:
-    arrays, first = {}, next(iter(columns))
-    for name, values in columns.items():
-        if not isinstance(values, list | tuple | pa.Array | pa.ChunkedArray) and not hasattr(values, "dtype"):
-            values = np.asarray(values)
-        if isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple | np.ndarray):
-            values = np.array(values, object)
-        shape: Any = getattr(values, "shape", (0,))
-        if len(shape) != 1:
-            if len(shape) != 2 or shape[1] != 1:
-                hint = (
-                    "Pass one label per row; multi-label targets are not supported."
-                    if name == first
-                    else "For a column per class, use `scores=`."
-                )
-                raise InputError(
-                    f"`{'y_true' if name == first else name}` has the shape {tuple(shape)}, not one value "
-                    f"per row. {hint}"
-                )
-            values = np.asarray(values).ravel()
-        arrays[name] = arrow_column(
-            values if hasattr(values, "iloc") or not hasattr(values, "__array__") else np.asarray(values)
-        )
-        if len(arrays[name]) != len(arrays[first]):
-            raise InputError(
-                f"`{name}` has {len(arrays[name]):,} values but `y_true` has {len(arrays[first]):,}. They must match."
-            )
-    return pa.table(arrays)
+    arrays = {"score": score, "prediction": prediction, "count": count, "weight": weight, "group": group}
+    keys = spec_of_arrays(y_true, arrays, scores, slices, spec.get("classes"))
+    model = keys["model"] | {"score_kind": score_kind, "threshold": threshold}
+    return build({**spec, **keys, "model": model})

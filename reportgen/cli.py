@@ -46,8 +46,7 @@ def _exit_status() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     shown = progress.shown.set(True)
-    gc.set_threshold(200_000)  # imports and results make many objects, and little garbage
-    atexit.register(gc.freeze)  # nor is any worth looking for on the way out
+    atexit.register(gc.freeze)  # without it, a last collection over scikit-learn's objects adds 25% to a small grid
     try:
         yield
     except InputError as error:
@@ -171,13 +170,13 @@ def verify(
     with _exit_status():
         from reportgen import verification
 
-        options = None
+        rebuild = None
         if spec:
             from reportgen.models.estimators import Trust
             from reportgen.planning import Options
 
-            options = Options(Trust(trust, tuple(trust_type or ())), jobs, dask)
-        outcome = verification.verify(report, spec, options)
+            rebuild = verification.Rebuild(spec, Options(Trust(trust, tuple(trust_type or ())), jobs, dask))
+        outcome = verification.verify(report, rebuild)
         say("\n".join(outcome.lines))
     raise typer.Exit(0 if outcome.passed else FAILED)
 

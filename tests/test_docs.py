@@ -67,7 +67,6 @@ def expected_words():
         "spec.md": {key for part in (schema, *schema["$defs"].values()) for key in part.get("properties", ())},
         "methods.md": set(METRICS),
         "results.md": set(Results.__annotations__),
-        "findings.md": set(FINDINGS),
         "commands.md": {flag for option in options for flag in option.opts if flag[0] == "-"},
     }
 
@@ -76,6 +75,11 @@ def expected_words():
 def test_a_reference_page_is_complete(name, words):
     assert len(words) > 9
     assert {word for word in words if f"`{word}`" not in text(name)} == set()
+
+
+def test_the_manuals_findings_are_those_of_the_table():
+    rows = re.findall(r"^\| `(\w+)` \| ([\w ]+) \| (.*) \|$", text("findings.md"), re.MULTILINE)
+    assert rows == [(kind.code, kind.severity.replace("either", "by size"), kind.when) for kind in FINDINGS.values()]
 
 
 def test_the_limits_are_stated():
@@ -92,3 +96,10 @@ def test_links_and_benchmarks_exist(name):
         assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
     assert all((ROOT / f"benchmarks/{module}.py").exists() for module in re.findall(r"benchmarks\.(\w+)", text(name)))
     assert name == "README.md" or f"docs/{name}" in text("README.md")
+
+
+def test_each_record_of_the_architecture_is_where_it_is_said_to_be():
+    records = re.findall(r"^\| `([A-Z]\w+)` \| `([\w/]+\.py)` \|", text("architecture.md"), re.MULTILINE)
+    assert len(records) > 15
+    for name, file in records:
+        assert re.search(rf"^class {name}\b", (ROOT / "reportgen" / file).read_text("utf-8"), re.MULTILINE), name

@@ -28,10 +28,17 @@ def cases_of(context: Context, name: str, prediction: Prediction, sets: list[Row
         if (weight := rows.truth.units.weight) is not None and not weight.any():
             at = context.loaded.at("weight")
             raise InputError(f"{at}: every weight of the {rows.name} rows is 0, so none counts.")
-        tally = Tally(task, rows.truth.against(output, decision.threshold))
         cases.append(
             RowsCase(
-                name, rows.name, rows.part, tally, rows.slices, rows, output, prediction.predictor, prediction.features
+                model=name,
+                set=rows.name,
+                part=rows.part,
+                tally=Tally(task, rows.truth.against(output, decision.threshold)),
+                slices=rows.slices if rows.part == "test" else [],
+                rows=rows,
+                output=output,
+                predictor=prediction.predictor,
+                all_features=prediction.features,
             )
         )
     return ModelCases(name, prediction, decision, agreement, cases)

@@ -19,6 +19,7 @@ def _installed_version() -> str:
 
 @contextlib.contextmanager
 def connected(address: str, jobs: int | None) -> Iterator[Any]:
+    """Yield a client of the scheduler at `address` or, for `local`, of a new cluster of `jobs` workers."""
     try:
         import distributed
     except ImportError:

@@ -37,13 +37,15 @@ class Grid:
         cells = np.setdiff1d(ranking.positives.scores, self.edges)
         cells = cells[(cells > self.edges[0]) & (cells < self.edges[-1])]
         hits, false_alarms, _, _ = ranking.outcomes(np.nextafter(cells, np.inf))
-        own, others = ranking.outcomes(cells)[:2] - (hits, false_alarms)
+        positives, negatives = ranking.outcomes(cells)[:2] - (hits, false_alarms)
         # A positive's precision lies between its being last of the cell with no other positive, and first with all.
-        spread = (hits + own) / (hits + own + false_alarms) - hits / np.maximum(hits + false_alarms + others, 1e-300)
-        spread[(others == 0) & (false_alarms == 0)] = 0
+        spread = (hits + positives) / (hits + positives + false_alarms) - hits / np.maximum(
+            hits + false_alarms + negatives, 1e-300
+        )
+        spread[(negatives == 0) & (false_alarms == 0)] = 0
         return {
-            "roc_auc": float((own * others).sum() / (2 * ranking.positives.total * ranking.negatives.total)),
-            "average_precision": float((own * spread).sum() / ranking.positives.total),
+            "roc_auc": float((positives * negatives).sum() / (2 * ranking.positives.total * ranking.negatives.total)),
+            "average_precision": float((positives * spread).sum() / ranking.positives.total),
         }
 
 

@@ -1,6 +1,5 @@
 """What a worker does with one piece of the data: survey it, then reduce it to tallies that add up."""
 
-import contextlib
 import operator
 import zlib
 from dataclasses import dataclass, replace
@@ -8,70 +7,23 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen import limits
 from reportgen.analysis import decisions
 from reportgen.cluster.grid import Grids
+from reportgen.cluster.pieces import Piece
+from reportgen.cluster.sampling import sample_of
 from reportgen.core.cases import Agreement, Decision
 from reportgen.core.context import Context
 from reportgen.core.rows import Truth
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError
 from reportgen.inputs import dataset as datasets
 from reportgen.inputs.columns import ColumnChoice, Selection
-from reportgen.inputs.files import PARQUET, File, open_source, readable
+from reportgen.inputs.files import PARQUET, open_source, readable
 from reportgen.inputs.formats import Parquet
 from reportgen.inputs.source import Sheet
-from reportgen.inputs.table import Table, TooManyValues
+from reportgen.inputs.table import Table
 from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array, Units
 from reportgen.stats.tally import Tally
-
-_PIECE_ROWS = 1_000_000
-_LARGEST_UNSPLIT_BYTES = 2_000_000_000
-
-
-@dataclass(frozen=True)
-class Piece:
-    file: File
-    row_groups: tuple[int, ...] | None
-    share: float  # of all the bytes
-
-
-def pieces(loaded: LoadedSpec, columns: ColumnChoice) -> list[Piece]:
-    """Files, and runs of a Parquet file's row groups. What needs all rows at once is refused first."""
-    spec, (model, *others) = loaded.spec, loaded.spec.named_models.values()
-    needs_all_rows = {
-        "models": others,
-        "group": spec.group,
-        "split": spec.split,
-        "cross_validation": spec.cross_validation,
-        "data: {train, validation, test}": spec.data_names_parts,
-        "a model's own data": model.data is not None,
-        "a threshold rule": model.rule,
-        "a table in memory": not columns.files,
-        "roc_auc_ovo": any(gate.metric == "roc_auc_ovo" for gate in spec.gates),
-    }
-    if refused := [name for name, used in needs_all_rows.items() if used]:
-        raise InputError(
-            f"{loaded.at()}: with --dask, saved predictions are tallied part by part, which rules out "
-            f"{listed(refused)}. Remove that, or build without --dask."
-        )
-    sizes, found = [file.path.stat().st_size for file in columns.files], []
-    for item, file, size in zip(columns.main.opened, columns.files, sizes, strict=True):
-        # A stamp holds on one machine only, so it is the client that looks for changes.
-        file, share = File(file.path.resolve(), file.name), size / sum(sizes)
-        if isinstance(item.source, Parquet) and (rows := np.array(item.source.group_rows)).any():
-            runs = (np.cumsum(rows) - rows) // _PIECE_ROWS
-            for run in np.unique(runs):
-                found.append(
-                    Piece(
-                        file, tuple(np.flatnonzero(runs == run).tolist()), share * rows[runs == run].sum() / rows.sum()
-                    )
-                )
-        elif size > _LARGEST_UNSPLIT_BYTES:
-            raise InputError(f"{file.name} is too large for one Dask worker to read. Save it as Parquet, or in parts.")
-        else:
-            found.append(Piece(file, None, share))
-    return found
 
 
 @dataclass(frozen=True)
@@ -124,6 +76,7 @@ class PieceReader:
         return cls(loaded, replace(columns, main=Selection([], columns.main.kinds)))
 
     def table(self, piece: Piece) -> Table:
+        """Return the columns in use of one piece."""
         read, kinds, file = self.loaded.spec.read, self.columns.main.kinds, piece.file
         if not file.path.exists():
             raise InputError(f"A Dask worker cannot see {file.name}. Every worker needs the data at the same path.")
@@ -136,29 +89,10 @@ class PieceReader:
         return Table.load([source], kinds, read.missing_values)
 
     def survey(self, piece: Piece, sample_rows: int) -> PieceSample:
-        """A sample that has every label, slice value and extreme of the piece in it; and the piece's size."""
-        table, spec = self.table(piece), self.loaded.spec
-        (sheet,), wanted = table.sheets, int(sample_rows * piece.share) + 1
-        rng, codes = np.random.default_rng(spec.seed), {}
-        picks = [np.arange(table.rows) if table.rows <= wanted else rng.choice(table.rows, wanted, replace=False)]
-        for name, kind in self.columns.main.kinds.items():
-            if kind in ("label", "auto"):
-                with contextlib.suppress(TooManyValues):
-                    codes[name] = table.labels(name, limits.CLASSES).codes
-            if kind == "auto" and name not in codes:
-                with contextlib.suppress(InputError, ValueError):
-                    values = table.numbers(name)
-                    picks.append(np.array([np.nanargmin(values), np.nanargmax(values), np.isnan(values).argmax()]))
-        for columns in [*((name,) for name in codes), *spec.slice_columns]:
-            key = np.zeros(table.rows, np.int64)
-            for name in set(columns) & codes.keys():
-                key = key * (limits.CLASSES + 1) + codes[name]
-            picks.append(np.unique(key, return_index=True)[1][: limits.CLASSES + 1])
-        if spec.target in codes:
-            # A rare class needs a grid as fine as a common one.
-            sizes = np.bincount(codes[spec.target] + 1)
-            picks.append(np.flatnonzero(rng.random(table.rows) * sizes[codes[spec.target] + 1] < wanted / len(sizes)))
-        return PieceSample(sheet.take(np.unique(np.concatenate(picks))), table.rows)
+        """Return the piece's part of a sample of about `sample_rows` rows in all."""
+        table = self.table(piece)
+        rows = sample_of(table, self.columns.main.kinds, self.loaded.spec, int(sample_rows * piece.share) + 1)
+        return PieceSample(table.sheets[0].take(rows), table.rows)
 
     def tally(
         self, piece: Piece, reading: datasets.Reading, decision: Decision, grids: Grids
@@ -190,11 +124,13 @@ class PackedLabels:
 
     @classmethod
     def of(cls, actual: Array, count: Array | None) -> "PackedLabels":
+        """Return the labels and counts compressed."""
         return cls(
             zlib.compress(actual.astype(np.int16).tobytes(), 1),
             None if count is None else zlib.compress(count.tobytes(), 1),
         )
 
     def unpacked(self) -> Truth:
+        """Return the labels and counts as they were."""
         count = None if self.count is None else np.frombuffer(zlib.decompress(self.count), float)
         return Truth(np.frombuffer(zlib.decompress(self.actual), np.int16), Units.of(count))

@@ -10,7 +10,8 @@ from reportgen.analysis.gates import checks
 from reportgen.cluster import partitions
 from reportgen.cluster.client import connected
 from reportgen.cluster.grid import Grids, error_bound, grids_for
-from reportgen.cluster.partitions import Piece, PieceReader, Sums
+from reportgen.cluster.partitions import PieceReader, Sums
+from reportgen.cluster.pieces import Piece, pieces_of
 from reportgen.core.cases import Decision, ModelCases, Study, SummedCase
 from reportgen.core.context import Context
 from reportgen.core.label_hash import hash_of_labels
@@ -56,7 +57,7 @@ class _Total:
 
 def study(plan: Plan, address: str) -> Study:
     """Return the one model's case, tallied where the data lies and added up."""
-    loaded, pieces = plan.loaded, partitions.pieces(plan.loaded, plan.columns)
+    loaded, pieces = plan.loaded, pieces_of(plan.loaded, plan.columns)
     reader = PieceReader.of(loaded, plan.columns)
     with unchanged(plan.columns.files), connected(address, plan.options.jobs) as client:
         survey = _survey(client, reader, pieces)

@@ -1,8 +1,8 @@
 """What the analyses are given: each model on each set of rows."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,13 +11,12 @@ from reportgen.core.context import Context
 from reportgen.core.output import Output
 from reportgen.core.prediction import Prediction, Predictor
 from reportgen.core.rows import Rows
-from reportgen.core.segments import Segment, Slice, values_of
+from reportgen.core.segments import Segment, Slice
 from reportgen.findings import Finding
 from reportgen.results.comparison import Baseline
 from reportgen.results.model import DecisionResult
 from reportgen.results.provenance import InputRecord
 from reportgen.spec.schema import Part
-from reportgen.stats.sample import Array
 from reportgen.stats.tally import Tally
 
 if TYPE_CHECKING:
@@ -25,18 +24,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Case:
+class Case(ABC):
     """One model on one set of rows, as far as tallies tell: all that a cluster keeps of it."""
 
     model: str
     set: str
     part: Part
     tally: Tally
-    slices: list[Slice]
+    slices: list[Slice]  # only test sets are sliced
 
+    @abstractmethod
     def tally_of(self, segments: Sequence[Segment]) -> Tally:
         """Return the tally of some segments of one slice, taken together."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -53,22 +52,10 @@ class RowsCase(Case):
         """These rows' features, as the `predictor` takes them."""
         return None if self.all_features is None else self.all_features.iloc[self.rows.index]
 
-    @cached_property
-    def _members(self) -> dict[tuple[str, ...], dict[tuple[str, ...], Array]]:
-        return {}
-
-    def members(self, segment: Segment) -> Array:
-        """Return the places of a segment's rows among this case's."""
-        columns = tuple(condition.column for condition in segment.conditions)
-        if (members := self._members.get(columns)) is None:
-            members = next(codes for codes in self.rows.slice_codes if codes.columns == columns).members()
-            self._members.clear()  # one slice at a time: each holds a number for every row
-            self._members[columns] = members
-        return members[values_of(segment)]
-
     def tally_of(self, segments: Sequence[Segment]) -> Tally:
         """Return the tally of some segments of one slice, taken together."""
-        return self.tally.take(np.concatenate([self.members(segment) for segment in segments]))
+        rows = [segment.rows for segment in segments if segment.rows is not None]
+        return self.tally.take(np.concatenate(rows, dtype=np.intp))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from reportgen.core.arrays import RowIndex, rows_by_code
 from reportgen.core.classes import Classes
 from reportgen.core.output import Output
-from reportgen.core.segments import Slice, SliceCodes, slice_of
+from reportgen.core.segments import Slice, SliceCodes
 from reportgen.spec.schema import Part
 from reportgen.stats.sample import Array, Sample, Units
 
@@ -68,7 +68,7 @@ class Rows:
     @cached_property
     def slices(self) -> list[Slice]:
         """The spec's slices of these rows."""
-        return [slice_of(codes.columns, codes.sizes(self.truth.units.count)) for codes in self.slice_codes]
+        return [codes.cut(self.truth.units.count) for codes in self.slice_codes]
 
     def frame(self, names: Sequence[str]) -> "pd.DataFrame":
         """Return any columns of the data for these rows."""

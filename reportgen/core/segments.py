@@ -1,11 +1,11 @@
 """Parts of a set of rows that are picked out by the values of some columns."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from reportgen.core.arrays import RowIndex, rows_by_code
+from reportgen.core.arrays import RowIndex, narrow_type, rows_by_code
 from reportgen.stats.sample import Array
 
 OTHER = "(other)"  # the name of the values that are pooled for being small
@@ -22,11 +22,15 @@ class Condition:
 
 @dataclass(frozen=True)
 class Segment:
-    """The rows that meet all the `conditions`. `name` is its key in the results, and `size` counts its rows."""
+    """The rows that meet all the `conditions`. `name` is its key in the results, and `size` counts its rows.
+
+    `rows` are their places in the set; None where the set was tallied in pieces.
+    """
 
     name: str
     conditions: tuple[Condition, ...]
     size: int
+    rows: Array | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,14 @@ class SliceCodes:
     def members(self) -> dict[tuple[str, ...], Array]:
         """Return the rows of each value that has any, in their order."""
         ends = np.cumsum(np.bincount(self.codes, minlength=len(self.values)))
-        runs = np.split(np.argsort(self.codes, kind="stable"), ends[:-1])
+        order = np.argsort(self.codes, kind="stable").astype(narrow_type(len(self.codes)))
+        runs = np.split(order, ends[:-1])
         return {value: rows for value, rows in zip(self.values, runs, strict=True) if len(rows)}
+
+    def cut(self, count: Array | None) -> Slice:
+        """Return the slice that these codes make, with each segment's rows."""
+        members, sized = self.members(), slice_of(self.columns, self.sizes(count))
+        return Slice(self.columns, [replace(item, rows=members[values_of(item)]) for item in sized.segments])
 
 
 def slice_of(columns: tuple[str, ...], sizes: dict[tuple[str, ...], int]) -> Slice:

@@ -47,3 +47,24 @@ def test_a_baseline_that_is_altered_or_asks_another_question_is_refused():
     assert "was changed" in refusal(scored(), baseline="old.html")
     old.save("old.html")
     assert "cannot be compared" in refusal(scored(), positive=0, baseline="old.html")
+
+
+def test_outcomes_follow_each_metrics_direction():
+    differences = results(scored(3000), models={"a": {"score": "s"}, "b": {"score": "weak"}})["comparisons"]["b"]
+    outcomes = {name: differences[name]["outcome"] for name in ("roc_auc", "log_loss", "selection_rate")}
+    assert outcomes == {"roc_auc": "better", "log_loss": "better", "selection_rate": "different"}
+    assert differences["log_loss"]["value"] < 0 < differences["roc_auc"]["value"]
+
+
+def test_what_was_measured_by_another_yardstick_is_not_compared():
+    costs = {"false_positive": 1, "false_negative": 5}
+    report(scored(), costs=costs).save("old.html")
+    assert {"expected_cost", "net_benefit"} <= set(
+        results(scored(), costs=costs, baseline="old.html")["baseline_comparison"]
+    )
+    other = results(
+        scored(), {"score": "s", "threshold": 0.3}, costs=costs | {"false_positive": 2}, baseline="old.html"
+    )
+    assert not {"expected_cost", "net_benefit"} & set(other["baseline_comparison"])
+    rivals = results(scored(), models={"a": {"score": "s"}, "b": {"score": "s", "threshold": 0.3}})
+    assert "net_benefit" not in rivals["comparisons"]["b"]

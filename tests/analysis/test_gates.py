@@ -58,3 +58,34 @@ def test_regression_follows_the_metrics_direction(metric):
 def test_a_gate_that_cannot_apply_is_refused_before_any_fit(gate, words, monkeypatch):
     monkeypatch.setattr(fitting, "fit", lambda *_: pytest.fail("a model was fitted"))
     assert words in refusal(featured(), {"estimator": "LinearSVC"}, gates=[gate])
+
+
+def test_a_regression_over_its_interval_is_judged_at_the_worse_end():
+    models = {"a": {"score": "s"}, "b": {"score": "blend"}}
+    table = scored().assign(blend=lambda table: (table.s + table.weak) / 2)
+    difference = results(table, models=models)["comparisons"]["b"]["accuracy"]
+    worst = -difference["low"]
+    assert worst > max(-difference["value"], 0) + 0.001
+
+    def judged(allowed, bound):
+        gate = {"metric": "accuracy", "max_regression": allowed, "bound": bound}
+        return results(table, models=models, gates=[gate])["gates"][0]
+
+    assert judged(worst - 0.001, "value")["passed"]
+    assert not judged(worst - 0.001, "interval")["passed"]
+    assert judged(worst + 0.01, "interval")["text"].endswith(f"it is at worst {100 * worst:.1f} points worse than “b”.")
+
+
+def test_a_maximum_over_its_interval_is_judged_at_the_upper_end():
+    gate = {"metric": "recall", "max": 0.72, "bound": "interval"}
+    (judged,) = results(TABLE, {"prediction": "p"}, count="n", gates=[gate])["gates"]
+    assert not judged["passed"]
+    assert judged["text"].endswith("it is 69.3%, and may be as high as 75.3%.")
+
+
+def test_a_regression_by_slice_and_class_is_against_the_same_rows_of_each_rival():
+    table = TABLE.assign(old=[1, 0, 1, 1, 0, 0])  # it catches all of b
+    gate = {"metric": "recall", "max_regression": 0.1, "slice": "g", "class": 1, "min_rows": 5}
+    models = {"new": {"prediction": "p"}, "same": {"prediction": "p"}, "old": {"prediction": "old"}}
+    (judged,) = results(table, models=models, count="n", gates=[gate])["gates"]
+    assert judged["text"].endswith("at most 10 points worse; it is 50.0 points worse than “old” in “b”.")

@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 from sklearn import metrics as oracle
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 from tests.support import Page, codes, first, report, results, scored, values
 
@@ -32,3 +35,35 @@ def test_many_small_slices_do_not_alarm_and_the_results_hold_them_all():
     assert "weak_slice" not in codes(built.results)
     assert len(first(built.results)["slices"]["shop"]) == 150
     assert "the worst and the largest of 150 values" in Page(built.html).text
+
+
+def recalls(**caught):
+    """Labels alone: of 200 positives in each value so many are caught, and its 200 negatives are all cleared."""
+    cells = [cell for g, n in caught.items() for cell in ((g, 1, 1, n), (g, 1, 0, 200 - n), (g, 0, 0, 200))]
+    return results(pd.DataFrame(cells, columns=["g", "y", "p", "n"]), {"prediction": "p"}, count="n", slices=["g"])
+
+
+def test_elsewhere_is_the_rate_in_the_other_rows():
+    built = recalls(a=100, b=160, c=180)
+    (weak,) = first(built)["weak_slices"]
+    assert (weak["slice"], weak["metric"]) == ("a", "false_negative_rate")
+    assert (weak["value"], weak["rest"]) == pytest.approx((0.5, 0.15))
+    assert "Where g is “a”, the model misses 50.0% of the “1” cases, against 15.0% elsewhere." in str(built["findings"])
+    _, two_sided, *_ = stats.chi2_contingency([[100, 100], [60, 340]], lambda_="log-likelihood")
+    assert weak["p_value"] == pytest.approx(two_sided / 2, rel=1e-6)
+    assert weak["p_adjusted"] == pytest.approx(6 * weak["p_value"], rel=1e-6)
+
+
+def test_the_widest_gap_allows_for_every_pair():
+    gap = first(recalls(a=100, b=160, c=180, d=150))["slice_gaps"]["g"]["recall"]
+    expected = confint_proportions_2indep(180, 200, 100, 200, method="newcomb", alpha=0.05 / 6)
+    assert (gap["highest"], gap["lowest"], gap["difference"]["value"]) == ("c", "a", pytest.approx(0.4))
+    assert (gap["difference"]["low"], gap["difference"]["high"]) == pytest.approx(expected)
+
+
+def test_a_clear_but_slight_gap_is_not_weak():
+    cells = [
+        cell for g, n in (("a", 9000), ("b", 9400)) for cell in ((g, 1, 1, n), (g, 1, 0, 10_000 - n), (g, 0, 0, 99))
+    ]
+    built = results(pd.DataFrame(cells, columns=["g", "y", "p", "n"]), {"prediction": "p"}, count="n", slices=["g"])
+    assert first(built)["weak_slices"] == []
