@@ -29,7 +29,7 @@ def pieces_of(loaded: LoadedSpec, columns: ColumnChoice) -> list[Piece]:
     """Return the pieces in the order of their rows, or refuse a spec that needs all rows at once."""
     _refuse_what_needs_all_rows(loaded, columns)
     sizes = [file.path.stat().st_size for file in columns.files]
-    pieces = []
+    pieces: list[Piece] = []
     for opened, file, size in zip(columns.main.opened, columns.files, sizes, strict=True):
         file, share = replace(file, path=file.path.resolve()), size / sum(sizes)
         if isinstance(opened.source, Parquet) and any(opened.source.group_rows):
