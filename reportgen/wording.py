@@ -2,122 +2,159 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+
+from reportgen.results.estimates import Estimate
+
+_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
-def _fixed(value: float, digits: int, ends: tuple[float, ...], sign: str = "") -> str:
+def _fixed(value: float, digits: int, ends: tuple[float, ...], signed: bool = False) -> str:
     """Add digits until rounding no longer lands on an end of the scale that the value has not reached."""
     while digits < 12 and any(round(value, digits) == end and abs(value - end) > 1e-11 for end in ends):
         digits += 1
-    shown = round(value, digits) + 0.0
-    digits = 0 if shown in ends and ends[-1] == 100 else digits
-    return f"{shown:{sign if shown else ''},.{digits}f}".replace("-", "−")
+    shown = round(value, digits) + 0.0  # the sum turns -0.0 into 0.0
+    is_all_or_none = shown in ends and ends[-1] == 100
+    if is_all_or_none:
+        digits = 0
+    text = f"{shown:+,.{digits}f}" if signed and shown else f"{shown:,.{digits}f}"
+    return text.replace("-", "−")
 
 
 def percent(share: float, digits: int = 1) -> str:
+    """Return a share as "80.6%"."""
     return _fixed(100 * share, digits, (0, 100)) + "%"
 
 
 def decimal(value: float, digits: int = 3) -> str:
-    return _fixed(value, max(0, digits - max(0, int(math.log10(abs(value) or 1)))), (0, 1))
+    """Return a number as "0.712" or "71.2": one decimal place fewer for each power of ten."""
+    magnitude = max(0, int(math.log10(abs(value) or 1)))
+    return _fixed(value, max(0, digits - magnitude), (0, 1))
 
 
 def exact(value: float) -> str:
-    """A setting, such as a threshold or a cost: all the digits that were given, within reason."""
+    """Return a setting, such as a threshold or a cost, with all the digits that were given, up to ten."""
     return f"{value:.10g}".replace("-", "−")
 
 
 def rounded(value: float) -> str:
-    """Four significant digits, and more where those would round a probability up to 1."""
+    """Return four significant digits, and more where those would round a probability up to 1."""
     digits = next((count for count in range(4, 17) if float(f"{value:.{count}g}") != 1), 4)
     shortened = float(f"{value:.{digits}g}")
     return exact(shortened if math.isfinite(shortened) else value)
 
 
 def count(rows: float) -> str:
-    """Weighted rows need not be whole."""
+    """Return a number of rows as "1,234". Weighted rows need not be whole, so a few may be "2.5"."""
     return f"{rows:,.0f}" if rows >= 10 or abs(rows - round(rows)) < 1e-9 else f"{rows:.2g}"
 
 
-def counted(rows: float, noun: str = "row", plural: str = "") -> str:
-    return f"{count(rows)} {noun if rows == 1 else plural or noun + 's'}"
+def counted(rows: float, noun: str = "row", plural: str | None = None) -> str:
+    """Return a number with its noun: "1 row", "1,234 rows"."""
+    if rows == 1:
+        return f"1 {noun}"
+    return f"{count(rows)} {plural or noun + 's'}"
 
 
 def p_phrase(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
+    """Return a p-value as "p = 0.042" or "p < 0.001"."""
+    if p < 0.001:
+        return "p < 0.001"
+    return f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
 
 
-def joined(words: Sequence[str], most: int = 5) -> str:
-    if len(words) > most:
-        return f"{', '.join(words[: most - 1])} and {len(words) - most + 1:,} more"
-    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+def joined(items: Sequence[str], most: int = 5) -> str:
+    """Return "a, b and c" or, with over `most` items, "a, b, c, d and 7 more"."""
+    if len(items) > most:
+        return f"{', '.join(items[: most - 1])} and {len(items) - most + 1:,} more"
+    if len(items) > 1:
+        return f"{', '.join(items[:-1])} and {items[-1]}"
+    return "".join(items)
 
 
 def closed(label: str) -> str:
-    """A right-to-left name would pull the number after it to its own left, unless a mark ends its run."""
-    return label + "\u200e" * any(unicodedata.bidirectional(char) in ("R", "AL") for char in label)
+    """Return a name that is safe before a number, which a right-to-left one would pull to its left."""
+    is_right_to_left = any(unicodedata.bidirectional(char) in ("R", "AL") for char in label)
+    return label + _LEFT_TO_RIGHT_MARK if is_right_to_left else label
 
 
 def named(label: str) -> str:
+    """Return a user's name for something, in quotation marks."""
     return f"“{closed(label)}”"
 
 
 def in_sentence(label: str) -> str:
-    """A metric's label without its opening capital, unless it is a name or an abbreviation."""
-    return label if label[1:2].isupper() or label.startswith(("F1", "Brier", "Cohen")) else label[0].lower() + label[1:]
+    """Return a metric's label without its opening capital, unless it is a name or an abbreviation."""
+    keeps_capital = label[1:2].isupper() or label.startswith(("F1", "Brier", "Cohen"))
+    return label if keeps_capital else label[0].lower() + label[1:]
 
 
-def _digits(estimate: Mapping[str, Any]) -> int:
-    """Decimal places on a scale of 0 to 1."""
+def _digits(estimate: Estimate) -> int:
+    """Return the decimal places, on a scale of 0 to 1, that the interval's width supports."""
     if estimate.get("low") is None:
         return 3
     width = estimate["high"] - estimate["low"]
-    return 2 if width > 0.25 else 3 if width > 0.002 else 4
+    if width > 0.25:
+        return 2
+    return 3 if width > 0.002 else 4
 
 
 def number(value: float, as_percent: bool, digits: int = 3) -> str:
+    """Return a metric's value as a percentage or a decimal. `digits` is on the scale of 0 to 1."""
     return percent(value, digits - 2) if as_percent else decimal(value, digits)
 
 
-def value_of(estimate: Mapping[str, Any], as_percent: bool) -> str:
+def value_of(estimate: Estimate, as_percent: bool) -> str:
+    """Return an estimate's value, to the digits that its interval supports, or "undefined"."""
     return "undefined" if estimate["value"] is None else number(estimate["value"], as_percent, _digits(estimate))
 
 
-def range_of(estimate: Mapping[str, Any], as_percent: bool) -> str:
+def range_of(estimate: Estimate, as_percent: bool) -> str:
+    """Return an interval as "78.1% to 83.0%", or no text if there is none."""
     if estimate.get("low") is None:
         return ""
-    return " to ".join(number(estimate[end], as_percent, _digits(estimate)) for end in ("low", "high"))
+    return " to ".join(number(end, as_percent, _digits(estimate)) for end in (estimate["low"], estimate["high"]))
 
 
-def short_range(estimate: Mapping[str, Any], as_percent: bool) -> str:
-    """For a table's cell."""
+def short_range(estimate: Estimate, as_percent: bool) -> str:
+    """Return an interval for a table's cell, with a dash for "to" unless a limit is negative."""
     text = range_of(estimate, as_percent)
     return text if "−" in text else text.replace("% to ", "–").replace(" to ", "–")
 
 
-def with_range(estimate: Mapping[str, Any], as_percent: bool) -> str:
-    interval = range_of(estimate, as_percent)
-    return value_of(estimate, as_percent) + (f" ({interval})" if interval else "")
+def with_range(estimate: Estimate, as_percent: bool) -> str:
+    """Return an estimate as "80.6% (78.1% to 83.0%)"."""
+    value = value_of(estimate, as_percent)
+    if estimate.get("low") is None:
+        return value
+    return f"{value} ({range_of(estimate, as_percent)})"
 
 
 def change(value: float, as_percent: bool, digits: int = 3) -> str:
-    """A signed difference; between percentages it is in points."""
-    return _fixed(100 * value, digits - 2, (0,), "+") if as_percent else _fixed(value, digits, (0,), "+")
+    """Return a signed difference, as "+0.012". Between percentages it is in points: "+1.2"."""
+    if as_percent:
+        return _fixed(100 * value, digits - 2, (0,), signed=True)
+    return _fixed(value, digits, (0,), signed=True)
 
 
-def change_of(estimate: Mapping[str, Any], as_percent: bool) -> str:
+def _with_unit(difference: str, as_percent: bool) -> str:
+    return f"{difference} points" if as_percent else difference
+
+
+def change_of(estimate: Estimate, as_percent: bool) -> str:
+    """Return an estimated difference as "+1.2 points" or "+0.012", or "undefined"."""
     if estimate["value"] is None:
         return "undefined"
-    return change(estimate["value"], as_percent, _digits(estimate)) + " points" * as_percent
+    return _with_unit(change(estimate["value"], as_percent, _digits(estimate)), as_percent)
 
 
-def change_range(estimate: Mapping[str, Any], as_percent: bool) -> str:
+def change_range(estimate: Estimate, as_percent: bool) -> str:
+    """Return a difference's interval as "+0.4 to +2.8", or no text if there is none."""
     if estimate.get("low") is None:
         return ""
-    return " to ".join(change(estimate[end], as_percent, _digits(estimate)) for end in ("low", "high"))
+    return " to ".join(change(end, as_percent, _digits(estimate)) for end in (estimate["low"], estimate["high"]))
 
 
 def amount(value: float, as_percent: bool) -> str:
-    """The size of a difference."""
-    return change(abs(value), as_percent).lstrip("+") + " points" * as_percent
+    """Return the size of a difference, without its sign: "1.2 points" or "0.012"."""
+    return _with_unit(change(abs(value), as_percent).lstrip("+"), as_percent)
