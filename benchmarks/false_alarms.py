@@ -26,8 +26,10 @@ COMPARED = ["roc_auc", "accuracy", "recall", "f1", "mcc", "average_precision", "
 
 def _codes(report: reportgen.Report) -> list[str]:
     """A note that accuracy is a poor guide is true of a sound model on rare events, so it is no alarm."""
-    found = report.results["findings"]
-    return [item["code"] for item in found if (item["code"], item["severity"]) != ("no_better_than_majority", "note")]
+    findings = report.results["findings"]
+    return [
+        item["code"] for item in findings if (item["code"], item["severity"]) != ("no_better_than_majority", "note")
+    ]
 
 
 def saved(scenario: Scenario, rng: np.random.Generator) -> list[str]:
@@ -44,6 +46,7 @@ def saved(scenario: Scenario, rng: np.random.Generator) -> list[str]:
 
 
 def trained(rows: int, features: list[str], rng: np.random.Generator) -> list[str]:
+    """Return the findings on a logistic regression that suits its data."""
     table = tables.customers(rng, rows, signal=2).assign(level=lambda table: table.x0.round())
     spec = {"data": table, "target": "y_true", "features": features, "model": {"estimator": "LogisticRegression"}}
     return _codes(reportgen.build(spec, jobs=1))
@@ -64,8 +67,10 @@ def equal_models(rows: int, design: str, rng: np.random.Generator) -> list[str]:
 
 
 def rates(study: Study, runs: int) -> dict[str, float]:
+    """Return the share of runs in which each alarm was raised."""
     rng = np.random.default_rng(2027)
-    return {name: count / runs for name, count in Counter(n for _ in range(runs) for n in set(study(rng))).items()}
+    alarms = Counter(name for _ in range(runs) for name in set(study(rng)))
+    return {name: count / runs for name, count in alarms.items()}
 
 
 SCENARIOS = [
@@ -89,13 +94,14 @@ EQUAL: dict[str, Study] = {
 
 
 def main(runs: int) -> None:
+    """Print both tables."""
     with ProcessPoolExecutor() as pool:
         head("sound model", "findings that fired, in % of runs")
-        for name, found in zip(SOUND, pool.map(partial(rates, runs=runs), SOUND.values()), strict=True):
-            row(name, ", ".join(f"`{code}` {100 * found[code]:.1f}" for code in FINDINGS if code in found) or "none")
+        for name, shares in zip(SOUND, pool.map(partial(rates, runs=runs), SOUND.values()), strict=True):
+            row(name, ", ".join(f"`{code}` {100 * shares[code]:.1f}" for code in FINDINGS if code in shares) or "none")
         head("two equal models", *(f"`{name}`" for name in COMPARED))
-        for name, found in zip(EQUAL, pool.map(partial(rates, runs=runs), EQUAL.values()), strict=True):
-            row(name, *(f"{100 * found.get(metric, 0):.1f}" for metric in COMPARED))
+        for name, shares in zip(EQUAL, pool.map(partial(rates, runs=runs), EQUAL.values()), strict=True):
+            row(name, *(f"{100 * shares.get(metric, 0):.1f}" for metric in COMPARED))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,8 @@ Maker = Callable[[int], Path]  # writes so many rows, and returns their spec
 
 
 def columns(spec: dict[str, Any], **makers: Callable[[pd.DataFrame], Any]) -> Maker:
+    """Return a maker of CSV predictions with these further columns and keys in the spec."""
+
     def make(rows: int) -> Path:
         return tables.write_spec(
             tables.write_csv(tables.predictions(RNG, rows).assign(**makers), Path("d.csv")), **spec
@@ -33,6 +35,8 @@ def columns(spec: dict[str, Any], **makers: Callable[[pd.DataFrame], Any]) -> Ma
 
 
 def saved_as(name: str, method: str, **options: Any) -> Maker:
+    """Return a maker of predictions that this method of a DataFrame saves."""
+
     def make(rows: int) -> Path:
         getattr(tables.predictions(RNG, rows), method)(name, index=False, **options)
         return tables.write_spec(Path(name))
@@ -41,19 +45,23 @@ def saved_as(name: str, method: str, **options: Any) -> Maker:
 
 
 def kinds(count: int) -> Callable[[pd.DataFrame], Any]:
+    """Return a maker of a column with `count` categories."""
     return lambda table: tables.categories(RNG, len(table), count)
 
 
 def noisier(table: pd.DataFrame) -> Any:
+    """Return a worse model's scores."""
     return table.y_score ** RNG.lognormal(0, 0.3, len(table))
 
 
 def classes(count: int, rows: int) -> Path:
+    """Write predictions for `count` classes, and return their spec."""
     tables.predictions(RNG, rows, count).to_parquet("d.parquet")
     return tables.write_spec(Path("d.parquet"), model={"scores": "p_{class}"})
 
 
 def joined(rows: int) -> Path:
+    """Write labels and shuffled scores to two files, and return the spec that joins them."""
     table = tables.predictions(RNG, rows).assign(key=[f"user-{number}" for number in range(rows)])
     tables.write_csv(table[["key", "y_score"]].sample(frac=1), Path("scores.csv"))
     data = tables.write_csv(table[["key", "y_true"]], Path("d.csv"))
@@ -61,6 +69,7 @@ def joined(rows: int) -> Path:
 
 
 def saved_model(rows: int) -> Path:
+    """Write a fitted model and its test rows, and return their spec."""
     table = tables.customers(RNG, rows)
     skops.io.dump(LogisticRegression().fit(table.filter(like="x"), table.y_true), "model.skops")
     return tables.write_spec(tables.write_csv(table, Path("d.csv")), model={"file": "model.skops"})
@@ -94,6 +103,7 @@ FEATURES: dict[str, tuple[int, Maker]] = {
 
 
 def measured(spec: Path) -> list[str]:
+    """Return the table's cells: seconds by the command, seconds by the API, and megabytes."""
     command = [str(REPORTGEN), "build", str(spec)]
     memory, whole, calls = peak_megabytes(command), min(seconds(command) for _ in range(2)), []
     for _ in range(2):
@@ -104,6 +114,7 @@ def measured(spec: Path) -> list[str]:
 
 
 def other_commands() -> None:
+    """Print the times of the other outputs and commands."""
     spec = str(columns({})(1_000_000))
     commands = {
         "`--json --markdown --junit --email`": f"build {spec} --json a --markdown b --junit c --email d",
@@ -112,8 +123,8 @@ def other_commands() -> None:
         "`--baseline`": f"build {spec} --baseline report.html -o new.html",
     }
     head("command, on a million rows", "s")
-    for name, words in commands.items():
-        row(name, f"{min(seconds([REPORTGEN, *words.split()]) for _ in range(2)):.2f}")
+    for name, arguments in commands.items():
+        row(name, f"{min(seconds([REPORTGEN, *arguments.split()]) for _ in range(2)):.2f}")
     Path("archive").mkdir()
     for number in range(1000):
         Path(f"archive/{number}.html").write_bytes(Path("report.html").read_bytes())
@@ -121,6 +132,7 @@ def other_commands() -> None:
 
 
 def main(word: str = "") -> None:
+    """Print the rows whose name holds `word`."""
     head("feature", "rows", "CLI s", "API s", "MB", "a tenth: CLI s", "API s", "MB")
     for name, (rows, make) in FEATURES.items():
         if word in name:

@@ -15,6 +15,7 @@ WORKER_MEGABYTES = 500
 
 
 def main(folder: Path) -> None:
+    """Print the table, writing the data to `folder`."""
     command: Command = [REPORTGEN, "build", folder / "spec.yaml", "-o", folder / "r.html", "--json", folder / "r.json"]
 
     def measure(name: str, *options: str) -> None:

@@ -28,15 +28,18 @@ class Scenario:
 
     @property
     def task(self) -> Task:
+        """The task that this scenario's samples pose."""
         if self.classes == 2:
             return Task(2, 2, 1, "probability", self.threshold)
         return Task(self.classes, self.classes, None, "probability")
 
     @property
     def threshold(self) -> float:
+        """A threshold that flags a fair number of rows, however rare the positives."""
         return min(0.5, 2 * self.share)
 
     def draw(self, rng: np.random.Generator) -> Sample:
+        """Return a fresh sample."""
         rows, group, weight = self.rows, None, None
         columns = 1 if self.classes == 2 else self.classes
         chance, noise = rng.random(rows), rng.normal(size=(columns, rows))

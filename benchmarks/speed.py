@@ -24,6 +24,7 @@ GRID = {
 
 
 def main(folder: Path) -> None:
+    """Print the table, writing the data to `folder`."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=5)
     parser.add_argument("--plain", type=Path, default=RIVALS / "plain.py", help="another plain script")
@@ -38,9 +39,10 @@ def main(folder: Path) -> None:
     def compare(name: str, rivals: dict[str, Command]) -> None:
         memory = peak_megabytes(ours)
         for rival, command in rivals.items():
-            own, other, ratio = in_pairs(ours, command, options.pairs)
-            sizes = [f"{path.stat().st_size / 1000:,.0f} KB" for path in (page, theirs)]
-            row(name, f"{own:.2f} s", f"{memory:.0f} MB", sizes[0], rival, f"{other:.2f} s", sizes[1], f"{ratio:.1f}")
+            times = in_pairs(ours, command, options.pairs)
+            our_page, their_page = (f"{path.stat().st_size / 1000:,.0f} KB" for path in (page, theirs))
+            our_cells = f"{times.ours:.2f} s", f"{memory:.0f} MB", our_page
+            row(name, *our_cells, rival, f"{times.theirs:.2f} s", their_page, f"{times.ratio:.1f}")
 
     head("input", "time", "peak memory", "page", "rival", "its time", "its page", "times faster")
     for rows, classes in SIZES:
@@ -49,14 +51,15 @@ def main(folder: Path) -> None:
         rivals = {"plain script": plain}
         if classes == 2 and rows <= 1_000_000:
             rivals |= {name: [python, RIVALS / f"with_{name}.py", data, theirs] for name, python in peers.items()}
-        compare(f"{rows:,} rows" + f", {classes} classes" * (classes > 2), rivals)
+        compare(f"{rows:,} rows, {classes} classes" if classes > 2 else f"{rows:,} rows", rivals)
     tables.write_spec(tables.write_csv(tables.customers(rng, 7000), data), **GRID)
     compare("7,000 rows, a grid of 7", {"GridSearchCV": [sys.executable, RIVALS / "plain.py", data, theirs, "y_true"]})
 
     tables.write_spec(tables.write_csv(tables.predictions(rng, 2000), data), misspelt=1)
     for name, command, status in (("`--help`", [REPORTGEN, "--help"], 0), ("an error in the spec", ours, 2)):
-        own, other, ratio = in_pairs(command, plain, options.pairs, status)  # type: ignore[arg-type]
-        row(name, f"{own:.2f} s", "", "", "plain script, 2,000 rows", f"{other:.2f} s", "", f"{ratio:.1f}")
+        times = in_pairs(command, plain, options.pairs, status)  # type: ignore[arg-type]
+        rival = "plain script, 2,000 rows"
+        row(name, f"{times.ours:.2f} s", "", "", rival, f"{times.theirs:.2f} s", "", f"{times.ratio:.1f}")
 
 
 if __name__ == "__main__":

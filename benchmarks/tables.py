@@ -14,13 +14,18 @@ from benchmarks.simulated import Scenario
 
 
 def predictions(rng: np.random.Generator, rows: int, classes: int = 2) -> pd.DataFrame:
+    """Return labels, a calibrated model's scores and a region."""
     sample = Scenario(rows, 0.2, classes).draw(rng)
     assert sample.scores is not None
-    scores = {"y_score": sample.scores} if classes == 2 else {f"p_{k}": own for k, own in enumerate(sample.scores)}
+    if classes == 2:
+        scores = {"y_score": sample.scores}
+    else:
+        scores = {f"p_{label}": column for label, column in enumerate(sample.scores)}
     return pd.DataFrame({"y_true": sample.actual, **scores, "region": categories(rng, rows, 4)})
 
 
 def categories(rng: np.random.Generator, rows: int, count: int) -> Any:
+    """Return a column of `count` equally likely categories."""
     return pd.Categorical.from_codes(rng.integers(0, count, rows), [f"kind{code}" for code in range(count)])
 
 
@@ -51,6 +56,7 @@ def write_millions(rng: np.random.Generator, millions: int, path: Path) -> Path:
 
 
 def write_spec(data: Path, **keys: Any) -> Path:
+    """Write a spec with these keys beside the data, and return its path."""
     spec = {"data": data.name, "target": "y_true", "model": None if "models" in keys else {"score": "y_score"}, **keys}
     data.with_name("spec.yaml").write_text(yaml.safe_dump(spec, sort_keys=False))
     return data.with_name("spec.yaml")

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -14,7 +15,16 @@ Command = Sequence[str | Path]
 REPORTGEN = Path(sys.executable).with_name("reportgen")
 
 
+class PairedTimes(NamedTuple):
+    """The medians of our seconds, of a rival's, and of theirs over ours."""
+
+    ours: float
+    theirs: float
+    ratio: float
+
+
 def seconds(command: Command, status: int = 0) -> float:
+    """Return the wall time of a command, which must exit with `status`."""
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != status:
@@ -33,17 +43,19 @@ def peak_megabytes(command: Command) -> float:
     return peak / 1e6
 
 
-def in_pairs(ours: Command, theirs: Command, pairs: int, status: int = 0) -> tuple[float, float, float]:
-    """The medians of our time, their time, and theirs over ours. Taking turns shares any drift between the two."""
+def in_pairs(ours: Command, theirs: Command, pairs: int, status: int = 0) -> PairedTimes:
+    """Return the times of two commands. Taking turns shares any drift between the two."""
     times = [(seconds(ours, status), seconds(theirs)) for _ in range(pairs)]
-    own, other = map(statistics.median, zip(*times, strict=True))
-    return own, other, statistics.median(slow / quick for quick, slow in times)
+    our_median, their_median = map(statistics.median, zip(*times, strict=True))
+    return PairedTimes(our_median, their_median, statistics.median(slow / quick for quick, slow in times))
 
 
 def row(*cells: object) -> None:
+    """Print a row of a Markdown table."""
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def head(*names: str) -> None:
+    """Print the head of a Markdown table."""
     row(*names)
     print("|---" * len(names) + "|")

@@ -47,8 +47,8 @@ def main(source: str, output: str, *training: str) -> None:
     metrics.ConfusionMatrixDisplay.from_predictions(truth, said)
     for display in (metrics.RocCurveDisplay, metrics.PrecisionRecallDisplay, calibration.CalibrationDisplay):
         axes = plt.figure().gca()
-        for label, own in by_class.items():
-            display.from_predictions(truth if len(by_class) == 1 else truth == label, own, ax=axes)
+        for label, class_scores in by_class.items():
+            display.from_predictions(truth if len(by_class) == 1 else truth == label, class_scores, ax=axes)
     images = []
     for number in plt.get_fignums():
         plt.figure(number).savefig(image := io.BytesIO())
