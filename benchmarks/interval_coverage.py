@@ -11,7 +11,7 @@ from benchmarks.simulated import Scenario
 from benchmarks.timing import head, row
 from reportgen.stats.intervals import Statistic
 from reportgen.stats.metrics import METRICS
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import RowsTally
 
 NAMES = [
     "accuracy",
@@ -56,15 +56,19 @@ SCENARIOS = [
 
 
 def coverage(scenario: Scenario, runs: int, names: list[str] = NAMES, population: int = 2_000_000) -> dict[str, float]:
-    """The truth is the value on a very large plain sample; runs where a metric is undefined are not counted."""
+    """Return, by metric, the share of runs whose interval holds the truth.
+
+    The truth is the value on a very large plain sample. Runs where a metric is undefined are not counted.
+    """
     rng, task = np.random.default_rng(2027), scenario.task
     metrics = [METRICS[name] for name in names if not METRICS[name].unmet(task)]
     everyone = replace(scenario, rows=population * (4 if scenario.share < 0.05 else 1), design="plain")
-    whole = Tally(task, everyone.draw(rng))
-    truth = {m.name: found.value for m in metrics if isinstance(found := m.overall(whole), Statistic)}
+    whole = RowsTally(task, everyone.draw(rng))
+    measures = {metric.name: metric.overall(whole) for metric in metrics}
+    truth = {name: measure.value for name, measure in measures.items() if isinstance(measure, Statistic)}
     held: dict[str, list[bool]] = {name: [] for name in truth}
     for _ in range(runs):
-        tally = Tally(task, scenario.draw(rng))
+        tally = RowsTally(task, scenario.draw(rng))
         for metric in metrics:
             if isinstance(statistic := metric.overall(tally), Statistic):
                 low, high = statistic.interval(0.95, tally.grouped)
@@ -73,10 +77,11 @@ def coverage(scenario: Scenario, runs: int, names: list[str] = NAMES, population
 
 
 def main(runs: int) -> None:
+    """Print the table."""
     head("scenario", *(METRICS[name].label for name in NAMES))
     with ProcessPoolExecutor() as pool:
-        for scenario, found in zip(SCENARIOS, pool.map(partial(coverage, runs=runs), SCENARIOS), strict=True):
-            cells = (f"{100 * found[name]:.1f}" if name in found else "" for name in NAMES)
+        for scenario, shares in zip(SCENARIOS, pool.map(partial(coverage, runs=runs), SCENARIOS), strict=True):
+            cells = (f"{100 * shares[name]:.1f}" if name in shares else "" for name in NAMES)
             row(scenario, *cells)
 
 

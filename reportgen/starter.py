@@ -120,7 +120,7 @@ def _auc(score: Column, is_positive: Array) -> float:
     assert score.numbers is not None
     known = ~np.isnan(score.numbers)
     ranking = Ranking.of(score.numbers[known], is_positive[known], Units())
-    return RocArea(ranking).value_and_variance[0] if ranking.has_both else 0.5
+    return RocArea(ranking).value if ranking.has_both else 0.5
 
 
 def _model(others: list[Column], target: Column) -> tuple[dict[str, object], Column | None]:

@@ -6,7 +6,7 @@ from reportgen.core.context import Context
 from reportgen.core.prediction import Prediction
 from reportgen.core.rows import Rows
 from reportgen.errors import InputError
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import RowsTally
 
 _CASE_ORDER = ("test", "validation", "train")
 
@@ -33,7 +33,7 @@ def cases_of(context: Context, name: str, prediction: Prediction, sets: list[Row
                 model=name,
                 set=rows.name,
                 part=rows.part,
-                tally=Tally(task, rows.truth.against(output, decision.threshold)),
+                tally=RowsTally(task, rows.truth.against(output, decision.threshold)),
                 slices=rows.slices if rows.part == "test" else [],
                 rows=rows,
                 output=output,

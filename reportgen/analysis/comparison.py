@@ -13,12 +13,13 @@ from reportgen.results.estimates import Difference, Evaluation, value_in
 from reportgen.stats import paired
 from reportgen.stats.intervals import Undefined
 from reportgen.stats.metrics import METRICS, Metric, overall_metrics
+from reportgen.stats.tally import RowsTally
 
 
 def analyse(context: Context, models: list[ModelCases], test: Evaluation) -> Analysis[ComparisonBlock]:
     """Return the first model, whose evaluation is `test`, less each other, adjusted for the number of others."""
     reviewed, *rivals = models
-    pairs = {rival.name: paired.Pair(reviewed.test.tally, rival.test.tally) for rival in rivals}
+    pairs = {rival.name: _pair(reviewed, rival) for rival in rivals}
     comparisons: dict[str, dict[str, Difference]] = {name: {} for name in pairs}
     for metric in overall_metrics(reviewed.test.tally.task):
         by_rival = {
@@ -34,6 +35,14 @@ def analyse(context: Context, models: list[ModelCases], test: Evaluation) -> Ana
         if name in on_folds:
             details[name]["folds"] = on_folds[name]
     return Analysis({"comparisons": comparisons, "comparison_details": details})
+
+
+def _pair(reviewed: ModelCases, rival: ModelCases) -> paired.Pair:
+    first, second = reviewed.test.tally, rival.test.tally
+    # A cluster, which keeps no rows, takes only one model.
+    assert isinstance(first, RowsTally)
+    assert isinstance(second, RowsTally)
+    return paired.Pair(first, second)
 
 
 def _is_shared(metric: Metric, pair: paired.Pair) -> bool:

@@ -170,9 +170,9 @@ def _band(context: Context, tally: Tally, ranking: Ranking) -> Band:
         # The groups cost the curve as much precision as they cost its area.
         area = tally.area("roc_auc", positive)
         assert isinstance(area, Statistic)
-        independent_variance = RocArea(ranking).value_and_variance[1]
+        independent_variance = RocArea(ranking).variance
         implied_sizes = sizes * independent_variance / (area.variance or np.inf)
-        sizes = np.clip(implied_sizes, tally.confusion.class_sizes[:, positive], sizes)
+        sizes = np.clip(implied_sizes, tally.confusion.sizes_of(positive), sizes)
     x, low, high = curves.roc_band(curves.roc(ranking, 4 * _POINTS), tuple(sizes), critical(context.spec.confidence))
     return {"x": drawn(x), "low": drawn(low), "high": drawn(high)}
 

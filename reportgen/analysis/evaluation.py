@@ -78,7 +78,7 @@ def _confusion(context: Context, tally: Tally, codes: Sequence[int]) -> dict[str
 
 def _per_class(context: Context, tally: Tally, codes: Sequence[int]) -> dict[str, ClassResult]:
     measures = {metric.name: metric.per_class for metric in class_metrics(tally.task) if metric.per_class}
-    supports = (tally.confusion.margins[1] * row_scale(tally)).tolist()
+    supports = (tally.confusion.margins.actual * row_scale(tally)).tolist()
     rows = tally.confusion.class_rows.tolist()
     results = {}
     for code in codes:

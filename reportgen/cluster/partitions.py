@@ -23,7 +23,7 @@ from reportgen.inputs.source import Sheet
 from reportgen.inputs.table import Table
 from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array, Units
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import RowsTally, SummedTally
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class PieceSample:
 class Sums:
     """The tallies of one piece or of several. `segments` is by a slice's columns, then by the values of them."""
 
-    whole: Tally | None  # None if no row is left
-    segments: dict[tuple[str, ...], dict[tuple[str, ...], Tally]]
+    whole: SummedTally | None  # None if no row is left
+    segments: dict[tuple[str, ...], dict[tuple[str, ...], SummedTally]]
     dropped: dict[str, int]
     agreement: Agreement
 
@@ -52,11 +52,11 @@ def added(parts: list[Sums]) -> Sums:
         by_part = [part.segments[columns] for part in parts]
         values = dict.fromkeys(value for tallies in by_part for value in tallies)
         segments[columns] = {
-            value: Tally.merged([tallies[value] for tallies in by_part if value in tallies]) for value in values
+            value: SummedTally.merged([tallies[value] for tallies in by_part if value in tallies]) for value in values
         }
     reasons = dict.fromkeys(reason for part in parts for reason in part.dropped)
     return Sums(
-        Tally.merged(wholes) if wholes else None,
+        SummedTally.merged(wholes) if wholes else None,
         segments,
         {reason: sum(part.dropped.get(reason, 0) for part in parts) for reason in reasons},
         reduce(operator.add, (part.agreement for part in parts)),
@@ -101,9 +101,11 @@ class PieceReader:
         dataset = datasets.assemble(self.loaded, self.columns, self.table(piece), {}, reading=reading)
         context = Context.of(self.loaded, reading.classes)
         output = dataset.saved_outputs[context.reviewed]
-        whole = Tally(context.task(output.kind, decision.threshold), dataset.truth.against(output, decision.threshold))
+        whole = RowsTally(
+            context.task(output.kind, decision.threshold), dataset.truth.against(output, decision.threshold)
+        )
 
-        def detached(tally: Tally) -> Tally:
+        def detached(tally: RowsTally) -> SummedTally:
             return tally.detached(lambda label, scores: grids[label].coarsen(scores))
 
         segments = {

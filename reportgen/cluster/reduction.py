@@ -26,7 +26,7 @@ from reportgen.inputs.table import Table
 from reportgen.planning import Plan
 from reportgen.progress import tracked
 from reportgen.results.provenance import InputRecord, ModelRecord
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import RowsTally, SummedTally
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -50,7 +50,7 @@ class _Total:
     """All the pieces added up, on these grids of scores."""
 
     sums: Sums
-    whole: Tally
+    whole: SummedTally
     labels_sha256: str
     grids: Grids
 
@@ -105,7 +105,7 @@ def _tally_finely_enough(
 ) -> _Total:
     """Tally on finer and finer grids until their error is under the bound."""
     output = sample.saved_outputs[context.reviewed]
-    sampled = Tally(context.task(output.kind), sample.truth.against(output, decision.threshold))
+    sampled = RowsTally(context.task(output.kind), sample.truth.against(output, decision.threshold))
     cells = _FIRST_CELLS
     while True:
         total = _tally(client, reader, pieces, sample, decision, grids_for(sampled, cells, decision.threshold))
@@ -155,7 +155,7 @@ def _model_cases(context: Context, sample: Dataset, decision: Decision, total: _
     output, sums = sample.saved_outputs[context.reviewed], total.sums
     task = context.task(output.kind, decisions.threshold_in_use(decision, output, sums.agreement))
     slices = []
-    segment_tallies: dict[Segment, Tally] = {}
+    segment_tallies: dict[Segment, SummedTally] = {}
     for codes in sample.slices:
         tallies = sums.segments[codes.columns]
         in_order = [value for value in dict.fromkeys([*codes.values, *sorted(tallies)]) if value in tallies]

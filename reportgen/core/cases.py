@@ -17,7 +17,7 @@ from reportgen.results.comparison import Baseline
 from reportgen.results.model import DecisionResult
 from reportgen.results.provenance import InputRecord
 from reportgen.spec.schema import Part
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import RowsTally, SummedTally, Tally
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +42,7 @@ class Case(ABC):
 class RowsCase(Case):
     """A case whose rows are at hand. Saved predictions have no `predictor`."""
 
+    tally: RowsTally
     rows: Rows
     output: Output
     predictor: Predictor | None
@@ -62,12 +63,12 @@ class RowsCase(Case):
 class SummedCase(Case):
     """A case that was tallied in pieces and added up, so that no process held its rows."""
 
-    segment_tallies: Mapping[Segment, Tally]
+    segment_tallies: Mapping[Segment, SummedTally]
 
     def tally_of(self, segments: Sequence[Segment]) -> Tally:
         """Return the tally of some segments of one slice, taken together."""
         tallies = [self.segment_tallies[segment] for segment in segments]
-        return tallies[0] if len(tallies) == 1 else Tally.merged(tallies)
+        return tallies[0] if len(tallies) == 1 else SummedTally.merged(tallies)
 
 
 @dataclass(frozen=True)

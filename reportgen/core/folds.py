@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.stats.intervals import Undefined
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.sample import Array, ScoreKind, Task
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import RowsTally, Tally
 
 FoldScore = float | Undefined
 
@@ -66,7 +66,7 @@ class FoldScorer:
         if threshold is None and is_bare_rank and output.predicted is None:
             threshold = np.inf  # it has no cut-off until a rule settles one
         task = replace(self.task, kind=output.kind, threshold=threshold)
-        return Tally(task, self.truth.take(fold.held_out).against(output, threshold))
+        return RowsTally(task, self.truth.take(fold.held_out).against(output, threshold))
 
     def score(self, fold: Fold, output: Output) -> FoldScore:
         """Return the metric on the fold's held-out rows, or why there is none."""

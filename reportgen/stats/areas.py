@@ -1,21 +1,32 @@
-"""ROC AUC and average precision of one ranking, with each row's influence on them."""
+"""ROC AUC and average precision of one ranking, with each row's influence on them.
+
+A row's influence depends only on its class and on where its score falls among the positives' distinct scores (the
+levels). So one walk up the levels gives the area and its variance, and no row need be looked at.
+"""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.intervals import Interval, Statistic, logit_wald, trusted_size, wilson
-from reportgen.stats.ranking import Ranking, Steps
+from reportgen.stats.ranking import Ranking, Side, Steps
 from reportgen.stats.sample import BLOCK, Array, dot
+
+# The kinds of row at a level: a negative between it and the next, a negative tied with it, and a positive.
+NEGATIVE_ABOVE, TIED_NEGATIVE, POSITIVE = range(3)
+
+_HEAVY_NEGATIVES = 1.5  # tuned: negatives count as thinly sampled from this many times a positive's weight
 
 
 @dataclass(frozen=True)
 class Terms:
-    """For a run of steps: their part of the area, and the raw influence of a row at or just above each."""
+    """For a run of levels: their part of the area, and the raw influence of each kind of row, shape (levels,)."""
 
+    steps: Steps
     area: float
     positive: Array
     tied_negative: Array
@@ -23,57 +34,88 @@ class Terms:
     self_credit: float = 0.0
 
 
+class Scaling(NamedTuple):
+    """Turns one side's raw influence into its influence: (raw - centre) * scale."""
+
+    centre: float
+    scale: float
+
+
+class _ValueAndVariance(NamedTuple):
+    value: float
+    variance: float
+
+
 @dataclass(frozen=True)
-class Area:
-    """An area whose influence is (raw - centre) * scale; negatives below every positive have raw 0."""
+class Area(ABC):
+    """An area of a ranking that has both classes. A negative below every positive has raw influence 0."""
 
     ranking: Ranking
 
-    def terms(self) -> Iterator[tuple[Steps, Terms]]:
-        raise NotImplementedError
+    @abstractmethod
+    def _terms(self) -> Iterator[Terms]:
+        """Yield the terms of each run of levels, from the lowest."""
 
-    def centres_and_scales(self, value: float) -> tuple[Interval, Interval]:
-        """For the positives, then the negatives."""
-        raise NotImplementedError
+    @abstractmethod
+    def _positive_scaling(self, value: float) -> Scaling: ...
+
+    @abstractmethod
+    def _negative_scaling(self, value: float) -> Scaling: ...
+
+    @property
+    def value(self) -> float:
+        """The area, from 0 to 1."""
+        return self._summed.value
+
+    @property
+    def variance(self) -> float:
+        """The area's variance, if the rows are independent."""
+        return self._summed.variance
 
     @cached_property
-    def value_and_variance(self) -> tuple[float, float]:
-        """The variance is for independent rows."""
-        sides = self.ranking.positives, self.ranking.negatives
-        value, moments = 0.0, np.zeros((2, 2))
-        for steps, terms in self.terms():
+    def _summed(self) -> _ValueAndVariance:
+        positives, negatives = self.ranking.positives, self.ranking.negatives
+        value, positive_moments, negative_moments = 0.0, np.zeros(2), np.zeros(2)
+        for terms in self._terms():
             value += terms.area
-            own, below, through = sides[0].square(steps.positives), *map(sides[1].square, (steps.below, steps.through))
-            for side, raw, square in (
-                (0, terms.positive, own[1:] - own[:-1]),
-                (1, terms.tied_negative, through - below[:-1]),
-                (1, terms.negative_above, below[1:] - through),
-            ):
-                square *= raw
-                moments[side] += square.sum(), dot(square, raw)
-        value = 1.0 if value > 1 - 1e-14 else value
-        variance = sum(
-            scale**2 * max(second - 2 * centre * first + centre**2 * side.square(len(side)), 0)
-            for side, (first, second), (centre, scale) in zip(
-                sides, moments, self.centres_and_scales(value), strict=True
-            )
-        )
-        return value, float(variance)
+            before = positives.square_before(terms.steps.positives)
+            below = negatives.square_before(terms.steps.below)
+            through = negatives.square_before(terms.steps.through)
+            positive_moments += _moments(terms.positive, before[1:] - before[:-1])
+            negative_moments += _moments(terms.tied_negative, through - below[:-1])
+            negative_moments += _moments(terms.negative_above, below[1:] - through)
+        if value > 1 - 1e-14:
+            value = 1.0
+        from_positives = _side_variance(positives, positive_moments, self._positive_scaling(value))
+        from_negatives = _side_variance(negatives, negative_moments, self._negative_scaling(value))
+        return _ValueAndVariance(value, from_positives + from_negatives)
 
     @cached_property
     def raw_by_slot(self) -> Array:
-        """Three rows (negative, tied negative, positive) by the number of levels that a score reaches."""
-        parts = [np.array([terms.negative_above, terms.tied_negative, terms.positive]) for _, terms in self.terms()]
+        """Raw influences, shape (3, levels + 1): by kind of row, and by the number of levels that its score reaches."""
+        parts = [np.array([terms.negative_above, terms.tied_negative, terms.positive]) for terms in self._terms()]
         return np.concatenate([np.zeros((3, 1)), *parts], axis=1)
 
     def influence(self, slots: Array) -> Array:
-        positive, negative = self.centres_and_scales(self.value_and_variance[0])
+        """Return each row's influence on the area, shape (rows,), from its place as `slots_of` gives it."""
+        positive, negative = self._positive_scaling(self.value), self._negative_scaling(self.value)
         centres, scales = np.array([negative, negative, positive]).T
         return ((self.raw_by_slot - centres[:, None]) * scales[:, None]).take(slots)
 
 
+def _moments(raw: Array, squared_weight: Array) -> tuple[float, float]:
+    """Return the sums of raw and of raw², by squared weight."""
+    weighted = squared_weight * raw
+    return weighted.sum(), dot(weighted, raw)
+
+
+def _side_variance(side: Side, moments: Array, scaling: Scaling) -> float:
+    (first, second), (centre, scale) = moments, scaling
+    return float(scale**2 * max(second - 2 * centre * first + centre**2 * side.total_square, 0))
+
+
 def slots_of(ranking: Ranking, scores: Array, is_positive: Array) -> Array:
-    """Each row's place in the flattened `Area.raw_by_slot`."""
+    """Return each row's place in the flattened `Area.raw_by_slot`. All three arrays have shape (rows,)."""
     levels = np.unique(ranking.positives.scores)
     if len(levels) > BLOCK:
         # Searching in order is several times faster once the levels outgrow the cache.
@@ -82,79 +124,84 @@ def slots_of(ranking: Ranking, scores: Array, is_positive: Array) -> Array:
         slots[order] = levels.searchsorted(scores[order], "right")
     else:
         slots = levels.searchsorted(scores, "right")
-    tied = np.flatnonzero(np.append(np.nan, levels).take(slots) == scores)
-    slots[tied] += (len(levels) + 1) * (1 + is_positive[tied])
+    at_a_level = np.flatnonzero(np.append(np.nan, levels).take(slots) == scores)
+    slots[at_a_level] += (len(levels) + 1) * np.where(is_positive[at_a_level], POSITIVE, TIED_NEGATIVE)
     return slots
 
 
 class RocArea(Area):
-    def terms(self) -> Iterator[tuple[Steps, Terms]]:
+    """ROC AUC, where a tie counts half. The raw influences are those of DeLong, DeLong and Clarke-Pearson (1988)."""
+
+    def _terms(self) -> Iterator[Terms]:
         positives, negatives = self.ranking.positives, self.ranking.negatives
         for steps in self.ranking.steps():
-            share = positives.weight(steps.positives) / positives.total
-            beaten = (negatives.weight(steps.below[:-1]) + negatives.weight(steps.through)) / (2 * negatives.total)
-            yield steps, Terms(dot(share[1:] - share[:-1], beaten), beaten, (share[:-1] + share[1:]) / 2, share[1:])
+            share = positives.weight_before(steps.positives) / positives.total
+            below, through = negatives.weight_before(steps.below[:-1]), negatives.weight_before(steps.through)
+            beaten = (below + through) / (2 * negatives.total)
+            yield Terms(
+                steps,
+                area=dot(share[1:] - share[:-1], beaten),
+                positive=beaten,
+                tied_negative=(share[:-1] + share[1:]) / 2,
+                negative_above=share[1:],
+            )
 
-    def centres_and_scales(self, value: float) -> tuple[Interval, Interval]:
-        # DeLong's variances are sample variances, with n - 1 below the line.
-        positive, negative = (math.sqrt(side.size / max(side.size - 1, 1)) / side.total for side in self.ranking.sides)
-        return (value, positive), (1 - value, -negative)
+    def _positive_scaling(self, value: float) -> Scaling:
+        return Scaling(value, _sample_scale(self.ranking.positives))
+
+    def _negative_scaling(self, value: float) -> Scaling:
+        return Scaling(1 - value, -_sample_scale(self.ranking.negatives))
+
+
+def _sample_scale(side: Side) -> float:
+    """DeLong's variances are sample variances, with n - 1 below the line."""
+    return math.sqrt(side.size / max(side.size - 1, 1)) / side.total
 
 
 @dataclass(frozen=True)
 class PrecisionArea(Area):
-    unseen: float = 0.0  # the mass of imagined negatives that outrank every row
+    """Average precision: the mean over positives of the precision at their score, without interpolation."""
+
+    unseen: float = 0.0  # the weight of imagined negatives that outrank every row
 
     def optimism(self) -> float:
-        """Negatives that weigh more than the positives are thinly sampled, and mostly absent from the top ranks."""
-        positive, negative = (side.total / side.size for side in self.ranking.sides)
-        if negative < 1.5 * positive:
+        """Return how far the value falls if about half a negative outranks every row. The rule is tuned.
+
+        Negatives that weigh more than the positives are thinly sampled, and mostly absent from the top ranks.
+        """
+        positive_weight, negative_weight = (side.total / side.size for side in self.ranking.sides)
+        if negative_weight < _HEAVY_NEGATIVES * positive_weight:
             return 0.0
-        cautious = PrecisionArea(self.ranking, (negative - positive) / 2)
-        return self.value_and_variance[0] - cautious.value_and_variance[0]
+        cautious = PrecisionArea(self.ranking, unseen=(negative_weight - positive_weight) / 2)
+        return self.value - cautious.value
 
     def self_credit(self) -> float:
-        """The bias from each positive's counting towards its own precision. An average over classes keeps it all."""
-        return sum(terms.self_credit for _, terms in self.terms()) / self.ranking.positives.size
+        """Return the bias from counting each positive in the precision at its score. Averaging does not shrink it."""
+        return sum(terms.self_credit for terms in self._terms()) / self.ranking.positives.size
 
-    def terms(self) -> Iterator[tuple[Steps, Terms]]:
+    def _terms(self) -> Iterator[Terms]:
         positives, negatives = self.ranking.positives, self.ranking.negatives
         gain = loss = np.zeros(1)
         for steps in self.ranking.steps():
-            before = positives.weight(steps.positives)
-            mass, hits = before[1:] - before[:-1], positives.total - before[:-1]
-            false_alarms = (negatives.total + self.unseen) - negatives.weight(steps.below[:-1])
+            before = positives.weight_before(steps.positives)
+            weight, hits = before[1:] - before[:-1], positives.total - before[:-1]
+            false_alarms = (negatives.total + self.unseen) - negatives.weight_before(steps.below[:-1])
             flagged = np.maximum(hits + false_alarms, 1e-300)
-            precision, leverage = hits / flagged, mass / flagged
-            gain, loss = gain[-1] + leverage.cumsum(), loss[-1] + (leverage * precision).cumsum()
-            area, credit = dot(mass, precision) / positives.total, dot(leverage, 1 - precision)
-            yield steps, Terms(area, precision + gain - loss, loss, loss, credit)
+            precision, leverage = hits / flagged, weight / flagged
+            # At each level that it reaches, any row adds to the flagged (a loss), and a positive to the hits (a gain).
+            gain = gain[-1] + leverage.cumsum()
+            loss = loss[-1] + (leverage * precision).cumsum()
+            yield Terms(
+                steps,
+                area=dot(weight, precision) / positives.total,
+                positive=precision + gain - loss,
+                tied_negative=loss,
+                negative_above=loss,
+                self_credit=dot(leverage, 1 - precision),
+            )
 
-    def centres_and_scales(self, value: float) -> tuple[Interval, Interval]:
-        total = self.ranking.positives.total
-        return (value, 1 / total), (0.0, -1 / total)
+    def _positive_scaling(self, value: float) -> Scaling:
+        return Scaling(value, 1 / self.ranking.positives.total)
 
-
-def auc_statistic(value: float, variance: float, size: float) -> Statistic:
-    """`size` is 1 / (1 / positives + 1 / negatives), in effective units."""
-
-    def limits(z: float) -> Interval:
-        cautious = variance * (1 + min(1 / size, 0.04))  # the variance is itself an estimate
-        delong = logit_wald(value, cautious, z)
-        # A small sample that happens to lack bad rows understates its variance; this bound fades as rows grow.
-        small = wilson(value, size * (3.75 + size / 20) if variance > 1e-20 else 3 * size, z)
-        # No sample may look surer than a perfect one, whose limit is a score bound.
-        perfect = wilson(1.0, 3 * size, z)[0]
-        return min(delong[0], small[0], perfect), max(delong[1], small[1], 1 - perfect)
-
-    return Statistic(value, variance, size, "DeLong, logit scale", limits)
-
-
-def precision_statistic(value: float, variance: float, size: float, optimism: float = 0.0) -> Statistic:
-    """`size` is the effective number of positives."""
-    binomial = trusted_size(value, variance * (1 + min(3 / size, 0.15)), size, size * min(value, 1 - value))
-
-    def limits(z: float) -> Interval:
-        return wilson(max(value - optimism, 0), binomial, z)[0], wilson(value, binomial, z)[1]
-
-    return Statistic(value, variance, size, "delta method, score interval", limits)
+    def _negative_scaling(self, value: float) -> Scaling:
+        return Scaling(0.0, -1 / self.ranking.positives.total)

@@ -3,183 +3,192 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.intervals import Interval, Measure, Ratio, Statistic, Undefined, proportion, wald
+from reportgen.stats.intervals import ONE_CLASS, Interval, Measure, Statistic, Undefined, wald
+from reportgen.stats.logistic import fit_logistic
 from reportgen.stats.losses import EPSILON
 from reportgen.stats.ranking import Ranking, Side
+from reportgen.stats.ratio import Ratio, proportion
 from reportgen.stats.sample import BLOCK, Array, Sample, Task, dot, expit
 
 _LIMIT = -math.log(EPSILON)
 _FIT_STEP = 1 / 1024  # rows this close in log-odds are fitted as one, which moves the fit by under 1e-6
+_MOST_LEVERAGE = 0.75  # a cap that HC3 does not have, so that one point cannot make the variance infinite
+_ECE_BINS = 10
+
+
+class Forecasts(NamedTuple):
+    """Each row's stated probability, and whether it came true. Both have shape (rows,)."""
+
+    stated: Array
+    happened: Array
+
+
+class ReliabilityPoint(NamedTuple):
+    """A bin's mean stated probability, and the share of its rows that came true."""
+
+    stated: float
+    observed: Statistic
+
+
+@dataclass(frozen=True)
+class _Bin:
+    stated: float
+    happened: Ratio
+
+
+class _FitPoints(NamedTuple):
+    """Rows, or narrow bins of rows, as the regression takes them. Each array has shape (points,)."""
+
+    log_odds: Array
+    outcomes: Array
+    weight: Array
+    square: Array
 
 
 def log_odds(scores: Array, task: Task) -> Array:
+    """Return scores as log-odds, clipped where log loss clips them: at about ±36."""
     if task.kind == "logit":
         return np.clip(scores, -_LIMIT, _LIMIT)
     clipped = np.clip(scores, EPSILON, 1 - EPSILON)
     return np.log(clipped / (1 - clipped))
 
 
-def stated_and_happened(sample: Sample, task: Task) -> tuple[Array, Array]:
-    """The positive class's probability or, for many classes, the top one; and whether it came true."""
+def forecasts(sample: Sample, task: Task) -> Forecasts:
+    """Return the forecasts of the positive class or, with many classes, of each row's top one."""
     assert sample.scores is not None
-    if task.positive is None:
-        return sample.scores.max(axis=0), sample.scores.argmax(axis=0) == sample.actual
-    return task.probability(sample.scores), sample.actual == task.positive
-
-
-@dataclass(frozen=True)
-class Bin:
-    stated: float
-    happened: Ratio
+    if task.is_binary:
+        return Forecasts(task.probability(sample.scores), sample.actual == task.positive_class)
+    return Forecasts(sample.scores.max(axis=0), sample.scores.argmax(axis=0) == sample.actual)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """`ranking` is on the score's own scale; `grouped` is the rows, when their groups matter."""
+    """Measures of one set of forecasts. `ranking` is on the score's scale; `grouped` is the rows, if in groups."""
 
     ranking: Ranking
     task: Task
     grouped: Sample | None
 
-    @cached_property
-    def _sides(self) -> list[Side]:
-        ranking = self.ranking.mapped(self.task.probability)
-        return [ranking.positives, ranking.negatives]
-
-    def bins(self, cuts: Array) -> list[Bin]:
-        (yes, yes_square, yes_sum), (no, no_square, no_sum) = (side.bins(cuts) for side in self._sides)
-        filled = np.flatnonzero(yes + no > 0)
-        ratios = [
-            Ratio(*map(float, (yes[i], yes[i] + no[i], yes_square[i], yes_square[i], yes_square[i] + no_square[i])))
-            for i in filled
-        ]
-        if self.grouped is not None:
-            stated, happened = stated_and_happened(self.grouped, self.task)
-            places = np.searchsorted(cuts, stated)
-            members = (np.flatnonzero(places == place) for place in filled)
-            ratios = [Ratio.mean_of(happened[rows] * 1.0, self.grouped.units.take(rows)) for rows in members]
-        return [
-            Bin(float(yes_sum[i] + no_sum[i]) / ratio.bottom, ratio) for i, ratio in zip(filled, ratios, strict=True)
-        ]
-
-    def reliability(self, count: int) -> list[tuple[float, Statistic]]:
-        """Bins of about equal mass, so that rare events do not all land in the first."""
-        sides = [side for side in self._sides if len(side)]
+    def reliability(self, count: int) -> list[ReliabilityPoint]:
+        """Return at most `count` bins of about equal weight, so that rare events do not all land in the first."""
+        sides = self._probabilities.sides
         marks = np.unique(np.concatenate([side.quantiles(np.linspace(0, 1, 201)) for side in sides]))
-        below = 1 - sum(side.reaching(np.nextafter(marks, 2)) for side in sides) / self.ranking.total
-        places = np.searchsorted(below, np.arange(1, count) / count - 1e-12)
-        return [(part.stated, proportion(part.happened)) for part in self.bins(np.unique(marks[places]))]
+        share_through = 1 - sum(side.reaching(np.nextafter(marks, 2)) for side in sides) / self.ranking.total
+        places = np.searchsorted(share_through, np.arange(1, count) / count - 1e-12)
+        bins = self._bins(np.unique(marks[places]))
+        return [ReliabilityPoint(part.stated, proportion(part.happened)) for part in bins]
 
     def expected_error(self) -> Statistic:
-        """Noise alone raises ECE, so the lower limit also gives up what noise could have added."""
-        bins, total = self.bins(np.linspace(0, 1, 11)[1:-1]), self.ranking.total
+        """Return the ECE over ten equally wide bins (Naeini, Cooper and Hauskrecht 2015).
+
+        The interval is not a published one. Noise alone raises ECE, so the lower limit of a normal interval also gives
+        up the mean absolute error that noise could have added in each bin.
+        """
+        bins, total = self._bins(np.linspace(0, 1, _ECE_BINS + 1)[1:-1]), self.ranking.total
         value = sum(abs(part.happened.value - part.stated) * part.happened.bottom for part in bins) / total
-        noise = []
-        for part in bins:
-            size = part.happened.binomial_size
-            share = (part.happened.value * size + 1) / (size + 2)
-            noise.append(part.happened.bottom / total * math.sqrt(share * (1 - share) / size))
-        variance = sum(deviation**2 for deviation in noise)
+        deviations = [part.happened.bottom / total * _smoothed_deviation(part.happened) for part in bins]
+        variance = sum(deviation**2 for deviation in deviations)
+        bias = math.sqrt(2 / math.pi) * sum(deviations)
 
         def limits(z: float) -> Interval:
             low, high = wald(value, variance, z)
-            return max(low - math.sqrt(2 / math.pi) * sum(noise), 0), min(high, 1)
+            return Interval(max(low - bias, 0), min(high, 1))
 
-        return Statistic(value, variance, sum(part.happened.units for part in bins), "normal, bias allowed for", limits)
-
-    @cached_property
-    def _points(self) -> tuple[Array, Array, Array, Array]:
-        """Log-odds, outcome, mass and squared weight."""
-        parts = []
-        for outcome, side in ((1.0, self.ranking.positives), (0.0, self.ranking.negatives)):
-            if len(side) > BLOCK:
-                cuts = np.arange(-_LIMIT, _LIMIT, _FIT_STEP)
-                mass, square, sums = side.bins(cuts if self.task.kind == "logit" else expit(cuts))
-                filled = mass > 0
-                scores, mass, square = sums[filled] / mass[filled], mass[filled], square[filled]
-            else:
-                edges = np.arange(len(side) + 1)
-                scores, mass, square = side.scores, np.diff(side.weight(edges)), np.diff(side.square(edges))
-            parts.append((log_odds(scores, self.task), np.full(len(scores), outcome), mass, square))
-        odds, outcomes, masses, squares = map(np.concatenate, zip(*parts, strict=True))
-        counted = masses > 0  # a running sum can round a very light row away
-        return odds[counted], outcomes[counted], masses[counted], squares[counted]
+        return Statistic(value, variance, sum(part.happened.size for part in bins), "normal, bias allowed for", limits)
 
     def intercept(self, size: float) -> Measure:
-        """With the slope held at 1."""
+        """Return the intercept of the outcome's logistic regression on the log-odds, at a slope of 1 (Cox 1958)."""
         if not self.ranking.has_both:
-            return Undefined("only one class occurs")
-        return self._fit(lambda odds: np.ones((1, len(odds))), 0.0, size)
+            return ONE_CLASS
+        return self._last_coefficient(lambda odds: np.ones((1, len(odds))), 0.0, size)
 
     def slope(self, size: float) -> Measure:
+        """Return the slope of the outcome's logistic regression on the log-odds (Cox 1958)."""
         if not self.ranking.has_both:
-            return Undefined("only one class occurs")
-        yes, no = (log_odds(side.scores[[0, -1]], self.task) for side in self.ranking.sides)
-        if yes[0] >= no[1] or no[0] >= yes[1]:
+            return ONE_CLASS
+        lowest_positive, highest_positive = log_odds(self.ranking.positives.scores[[0, -1]], self.task)
+        lowest_negative, highest_negative = log_odds(self.ranking.negatives.scores[[0, -1]], self.task)
+        if lowest_positive >= highest_negative or lowest_negative >= highest_positive:
             return Undefined("the two classes' scores do not overlap, so no finite slope fits")
-        return self._fit(lambda odds: np.array([np.ones(len(odds)), odds]), 1.0, size)
+        return self._last_coefficient(lambda odds: np.array([np.ones(len(odds)), odds]), 1.0, size)
 
-    def _fit(self, design: Callable[[Array], Array], shift: float, size: float) -> Measure:
-        """The last coefficient of a logistic regression with the log-odds as offset, with a sandwich variance."""
-        odds, outcomes, mass, square = self._points
+    @cached_property
+    def _probabilities(self) -> Ranking:
+        return self.ranking.mapped(self.task.probability)
+
+    def _bins(self, cuts: Array) -> list[_Bin]:
+        """Return the bins that have rows, of those that the cuts close from above."""
+        yes, no = self._probabilities.positives.bins(cuts), self._probabilities.negatives.bins(cuts)
+        weight, square, score_sum = yes.weight + no.weight, yes.square + no.square, yes.score_sum + no.score_sum
+        filled = np.flatnonzero(weight > 0)
+        if self.grouped is None:
+            sums = np.array([yes.weight, weight, yes.square, yes.square, square])
+            ratios = [Ratio(*of_bin) for of_bin in sums.T[filled].tolist()]
+        else:
+            stated, happened = forecasts(self.grouped, self.task)
+            places = np.searchsorted(cuts, stated)
+            members = (np.flatnonzero(places == place) for place in filled)
+            ratios = [Ratio.mean_of(happened[rows].astype(float), self.grouped.units.take(rows)) for rows in members]
+        return [_Bin(float(score_sum[i]) / ratio.bottom, ratio) for i, ratio in zip(filled, ratios, strict=True)]
+
+    @cached_property
+    def _points(self) -> _FitPoints:
+        sides = self._points_of(self.ranking.positives, 1.0), self._points_of(self.ranking.negatives, 0.0)
+        points = _FitPoints(*map(np.concatenate, zip(*sides, strict=True)))
+        counted = points.weight > 0  # a running sum can round a very light row away
+        return _FitPoints(*(column[counted] for column in points))
+
+    def _points_of(self, side: Side, outcome: float) -> _FitPoints:
+        if len(side) > BLOCK:
+            cuts = np.arange(-_LIMIT, _LIMIT, _FIT_STEP)
+            bins = side.bins(cuts if self.task.kind == "logit" else expit(cuts))
+            filled = bins.weight > 0
+            weight, square = bins.weight[filled], bins.square[filled]
+            scores = bins.score_sum[filled] / weight
+        else:
+            scores, weight, square = side.scores, side.weights(), side.squares()
+        return _FitPoints(log_odds(scores, self.task), np.full(len(scores), outcome), weight, square)
+
+    def _last_coefficient(self, design: Callable[[Array], Array], shift: float, size: float) -> Measure:
+        """Return `shift` plus the last coefficient of a logistic regression that has the log-odds as its offset.
+
+        The variance is a sandwich: by group, or else HC3 (MacKinnon and White 1985).
+        """
+        odds, outcomes, weight, square = self._points
         columns = design(odds)
-        fitted = _newton(columns, odds, outcomes, mass)
-        if fitted is None:
+        fit = fit_logistic(columns, odds, outcomes, weight)
+        if fit is None:
             return Undefined("the calibration curve could not be fitted")
-        coefficients, inverse = fitted
-
-        def pull(odds: Array, outcomes: Array) -> Array:
-            columns = design(odds)
-            residual = outcomes - expit(odds + np.einsum("k,kn->n", coefficients, columns))
-            return np.einsum("k,kn->n", inverse[-1], columns) * residual
 
         def influence(sample: Sample) -> Array:
             assert sample.scores is not None
-            return pull(log_odds(sample.scores, self.task), sample.actual == self.task.positive)
+            row_odds = log_odds(sample.scores, self.task)
+            return fit.influence_on_last(design(row_odds), row_odds, sample.actual == self.task.positive_class)
 
         if self.grouped is not None:
-            variance = self.grouped.units.variance(influence(self.grouped))
+            sandwich = self.grouped.units.variance(influence(self.grouped))
         else:
-            chance = expit(odds + np.einsum("k,kn->n", coefficients, columns))
-            leverage = square / mass * chance * (1 - chance) * np.einsum("jn,jk,kn->n", columns, inverse, columns)
-            variance = dot((pull(odds, outcomes) / (1 - np.minimum(leverage, 0.75))) ** 2, square)  # HC3
-        # The sandwich runs small in small samples; the model's own variance is a floor under it.
-        variance = max(variance, float(inverse[-1, -1] * square.sum() / mass.sum()) * self._evenness())
-        value = float(coefficients[-1]) + shift
-        return Statistic(value, variance, size, "Wald, sandwich", lambda z: wald(value, variance, z), influence)
+            leverage = np.minimum(fit.leverage(columns, odds, square / weight), _MOST_LEVERAGE)
+            sandwich = dot((fit.influence_on_last(columns, odds, outcomes) / (1 - leverage)) ** 2, square)
+        # Tuned: the sandwich runs small in small samples, so the model's variance is a floor under it.
+        model_variance = float(fit.inverse_information[-1, -1] * square.sum() / weight.sum())
+        variance = max(sandwich, model_variance * self._evenness())
+        value = float(fit.coefficients[-1]) + shift
+        return Statistic(value, variance, size, "Wald, sandwich", partial(wald, value, variance), influence)
 
     def _evenness(self) -> float:
         """Below 1 when one class carries smaller weights, where the model's variance would be too high a floor."""
-        units = [float(side.square(len(side))) / side.total for side in self.ranking.sides]
-        return min(units) / max(units)
+        typical_weights = [side.total_square / side.total for side in self.ranking.sides]
+        return min(typical_weights) / max(typical_weights)
 
 
-def _newton(columns: Array, offset: Array, outcomes: Array, mass: Array) -> tuple[Array, Array] | None:
-    """Coefficients and the inverse information, or None without convergence."""
-
-    def predictor(coefficients: Array) -> Array:
-        return offset + np.einsum("k,kn->n", coefficients, columns)
-
-    def loss(coefficients: Array) -> float:
-        return dot(mass, np.logaddexp(0, (1 - 2 * outcomes) * predictor(coefficients)))
-
-    coefficients = np.zeros(len(columns))
-    current = loss(coefficients)
-    for _ in range(200):
-        fitted = expit(predictor(coefficients))
-        information = np.einsum("jn,kn->jk", columns * (mass * fitted * (1 - fitted)), columns)
-        inverse = np.linalg.pinv(information, rcond=1e-14)
-        step = inverse @ np.einsum("kn,n->k", columns, mass * (outcomes - fitted))
-        longest = np.abs(step).max()
-        if longest < 1e-7:
-            is_solved = np.linalg.matrix_rank(inverse) == len(columns)
-            return (coefficients + step, inverse) if is_solved else None
-        step *= min(1, max(5, np.abs(coefficients).max()) / longest)
-        while (trial := loss(coefficients + step)) > current * (1 + 1e-12):
-            step /= 2
-        coefficients, current = coefficients + step, trial
-    return None
+def _smoothed_deviation(share: Ratio) -> float:
+    """Return a proportion's standard error with one hit and one miss imagined, so that it is never 0."""
+    size = share.binomial_size
+    smoothed = (share.value * size + 1) / (size + 2)
+    return math.sqrt(smoothed * (1 - smoothed) / size)

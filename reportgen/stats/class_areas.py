@@ -1,147 +1,163 @@
-"""Areas for each class against the rest, and their averages over many classes."""
+"""With many classes: the areas of each against the rest, and their averages."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from reportgen.stats.areas import Area, PrecisionArea, RocArea, auc_statistic, precision_statistic, slots_of
+from reportgen.stats.area_intervals import area_statistic, auc_statistic, precision_statistic
+from reportgen.stats.areas import POSITIVE, Area, PrecisionArea, RocArea, slots_of
 from reportgen.stats.confusion import Confusion
-from reportgen.stats.intervals import Measure, Statistic, Undefined
+from reportgen.stats.intervals import NO_ROWS, ONE_CLASS, Measure, Statistic, Undefined
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import Array, Sample, dot
 
-NO_ROWS = Undefined("no row is of this class")
-ONE_CLASS = Undefined("only one class occurs")
+_AVERAGES = ("roc_auc", "roc_auc_weighted", "roc_auc_ovo", "average_precision")
+_NEEDS_ROWS = Undefined("it needs all the rows in one process, so it is not computed with --dask")
 
 
-def pair_size(confusion: Confusion, label: int) -> float:
-    own, others = confusion.class_sizes[:, label]
-    return float(own * others / (own + others))
+@dataclass(frozen=True)
+class ClassAreas:
+    """Each class's areas by class code, and their averages over the classes that occur by metric name."""
+
+    roc_auc: list[Measure]
+    average_precision: list[Measure]
+    averages: Mapping[str, Measure]
 
 
-def class_area(
-    area: Area, confusion: Confusion, label: int, slots: Callable[[], Array], sample: Sample | None
-) -> Measure:
-    if not area.ranking.has_both:
-        return ONE_CLASS if len(area.ranking.positives) else NO_ROWS
-    value, variance = area.value_and_variance
-    ranking, is_precision = area.ranking, isinstance(area, PrecisionArea)
-    units = size = float(confusion.class_sizes[0, label]) if is_precision else pair_size(confusion, label)
-    if sample is not None and sample.units.group is not None:
-        independent, variance = variance, sample.units.variance(area.influence(slots()))
-        # Rows of a group that are only partly alike are worth more than one, and less than their number.
-        rows = ranking.positives.size if is_precision else 1 / sum(1 / side.size for side in ranking.sides)
-        implied = rows * min(independent / variance, 1) if variance > 1e-20 else units
-        size = max(units, units**0.3 * implied**0.7)  # the implied size is noisy, so it is drawn to the groups'
-    if isinstance(area, PrecisionArea):
-        statistic = precision_statistic(value, variance, size, area.optimism())
-    else:
-        statistic = auc_statistic(value, variance, size)
-    return replace(statistic, size=units, influence=lambda _: area.influence(slots()))
+@dataclass(frozen=True)
+class _OneArea:
+    """One class's area, and each row's influence on it if the rows are at hand."""
+
+    statistic: Statistic
+    influence: Array | None
 
 
-@dataclass
-class _Average:
-    """A weighted mean of class areas. They share rows, so its variance needs the summed influence."""
+@dataclass(frozen=True)
+class _AreaSum:
+    """A weighted sum of class areas. They share rows, so the variance of their mean needs the summed influence."""
 
     value: float = 0.0
     weight: float = 0.0
     inverse_size: float = 0.0
-    summed_deviation: float = 0.0
+    deviation: float = 0.0
     influence: Array | None = None
 
-    def add(self, statistic: Statistic, weight: float, influence: Array | None) -> None:
-        self.value += weight * statistic.value
-        self.weight += weight
-        self.inverse_size += weight**2 / statistic.size
-        self.summed_deviation += weight * math.sqrt(statistic.variance)
-        if influence is not None:
-            self.influence = weight * influence + (0 if self.influence is None else self.influence)
-
-    def finish(self, make: Callable[[float, float, float], Statistic], sample: Sample | None) -> Statistic:
-        value, size = min(self.value / self.weight, 1.0), self.weight**2 / self.inverse_size
-        if sample is None or self.influence is None:
-            statistic = make(value, (self.summed_deviation / self.weight) ** 2, size)
-            return replace(statistic, method=f"{statistic.method}, upper bound on the variance")
-        influence = self.influence / self.weight
-        return replace(make(value, sample.units.variance(influence), size), influence=lambda _: influence)
+    def plus(self, area: _OneArea, weight: float = 1.0) -> "_AreaSum":
+        """Return the sum with one more class."""
+        influence = None
+        if area.influence is not None:
+            influence = weight * area.influence + (0 if self.influence is None else self.influence)
+        return _AreaSum(
+            value=self.value + weight * area.statistic.value,
+            weight=self.weight + weight,
+            inverse_size=self.inverse_size + weight**2 / area.statistic.size,
+            deviation=self.deviation + weight * math.sqrt(area.statistic.variance),
+            influence=influence,
+        )
 
 
-class ClassAreas:
-    """One pass over the score columns, holding one ranking at a time."""
+@dataclass(frozen=True)
+class _Balanced:
+    """Rows, weighted so that each class that occurs has a total of 1. Both arrays have shape (rows,)."""
 
-    def __init__(
-        self, ranking: Callable[[int], Ranking], classes: int, confusion: Confusion, sample: Sample | None
-    ) -> None:
-        self._confusion, self._sample = confusion, sample
-        self._class_mass = confusion.margins[1][:classes]
-        self._present = int(np.count_nonzero(self._class_mass))
-        self._macro, self._weighted, self._precision = _Average(), _Average(), _Average()
-        self._optimism = 0.0
-        self.roc_auc: list[Measure] = [NO_ROWS if mass == 0 else ONE_CLASS for mass in self._class_mass]
-        self.average_precision = list(self.roc_auc)
-        names = ("roc_auc", "roc_auc_weighted", "roc_auc_ovo", "average_precision")
-        self.averages: dict[str, Measure] = dict.fromkeys(names, ONE_CLASS)
-        if self._present < 2:
-            return
-        if sample is not None:
-            self._per_class_mass = 1 / np.where(self._class_mass > 0, self._class_mass, np.inf)[sample.actual]
-            self._balanced = self._per_class_mass * (1 if sample.units.weight is None else sample.units.weight)
-            self._pairwise = np.zeros(len(sample))
-        for label in np.flatnonzero(self._class_mass).tolist():
-            self._add(label, ranking(label))
-        self._finish()
+    sample: Sample
+    factor: Array  # 1 / the weight of the row's class
+    weight: Array
 
-    def _add(self, label: int, ranking: Ranking) -> None:
-        sample, slots = self._sample, np.empty(0, np.intp)
-        roc, precision = RocArea(ranking), PrecisionArea(ranking)
-        if sample is not None:
+
+def measure_class_areas(
+    ranking_of: Callable[[int], Ranking], classes: int, confusion: Confusion, sample: Sample | None
+) -> ClassAreas:
+    """Return every area, from one pass over the score columns that holds one ranking at a time."""
+    class_weights = confusion.margins.actual[:classes]
+    present = np.flatnonzero(class_weights).tolist()
+    roc_aucs: list[Measure] = [ONE_CLASS if weight else NO_ROWS for weight in class_weights]
+    average_precisions = list(roc_aucs)
+    if len(present) < 2:
+        return ClassAreas(roc_aucs, average_precisions, dict.fromkeys(_AVERAGES, ONE_CLASS))
+
+    balanced = None if sample is None else _balance(sample, class_weights)
+    pairs_won = np.zeros(0 if sample is None else len(sample))
+    auc_sum = weighted_auc_sum = precision_sum = _AreaSum()
+    optimism = 0.0
+    for label in present:
+        ranking = ranking_of(label)
+        roc_area, precision_area = RocArea(ranking), PrecisionArea(ranking)
+        slots = np.empty(0, np.intp)
+        if sample is not None and balanced is not None:
             assert sample.scores is not None
             slots = slots_of(ranking, sample.scores[label], sample.actual == label)
-            self._add_pairs(roc, slots)
-        mass = float(self._class_mass[label])
-        self._optimism += (precision.self_credit() + precision.optimism()) / self._present
-        for area, results, averages in (
-            (roc, self.roc_auc, [(self._macro, 1.0), (self._weighted, mass)]),
-            (precision, self.average_precision, [(self._precision, 1.0)]),
-        ):
-            statistic = class_area(area, self._confusion, label, lambda: slots, sample)
-            assert isinstance(statistic, Statistic)
-            results[label] = replace(statistic, influence=None)
-            influence = None if sample is None else area.influence(slots)
-            for average, weight in averages:
-                average.add(statistic, weight, influence)
+            pairs_won += _pairs_won(roc_area, slots, balanced)
 
-    def _add_pairs(self, roc: RocArea, slots: Array) -> None:
-        """One against one is one against the rest with the other classes weighted equally: no loop over pairs."""
-        between, tied, _ = np.bincount(slots, self._balanced, roc.raw_by_slot.size).reshape(3, -1)
-        won = 1 - roc.raw_by_slot
-        won[2] = np.cumsum(between + tied) - between - tied / 2
-        self._pairwise += won.take(slots)
+        auc = _one_area(roc_area, confusion, label, slots, sample)
+        roc_aucs[label] = auc.statistic
+        auc_sum = auc_sum.plus(auc)
+        weighted_auc_sum = weighted_auc_sum.plus(auc, float(class_weights[label]))
 
-    def _finish(self) -> None:
-        sample, weighted = self._sample, self._weighted
-        if sample is not None and weighted.influence is not None:
-            # The class shares that weight this average are estimated from the rows too.
-            values = np.array([area.value if isinstance(area, Statistic) else 0.0 for area in self.roc_auc])
-            weighted.influence += values[sample.actual] - weighted.value / weighted.weight
-        macro = self._macro.finish(auc_statistic, sample)
-        self.averages = {
-            "roc_auc": macro,
-            "roc_auc_weighted": weighted.finish(auc_statistic, sample),
-            "roc_auc_ovo": self._one_against_one(macro.size),
-            "average_precision": self._precision.finish(partial(precision_statistic, optimism=self._optimism), sample),
-        }
+        precision = _one_area(precision_area, confusion, label, slots, sample)
+        average_precisions[label] = precision.statistic
+        precision_sum = precision_sum.plus(precision)
+        optimism += (precision_area.self_credit() + precision_area.optimism()) / len(present)
 
-    def _one_against_one(self, size: float) -> Measure:
-        if self._sample is None:
-            return Undefined("it needs all the rows in one process, so it is not computed with --dask")
-        actual, won = self._sample.actual, self._pairwise / (self._present * (self._present - 1))
-        influence = (won - np.bincount(actual, won * self._balanced)[actual]) * self._per_class_mass
-        value = min(dot(won, self._balanced) / 2, 1.0)
-        return replace(
-            auc_statistic(value, self._sample.units.variance(influence), size), influence=lambda _: influence
-        )
+    macro_auc = _average(auc_sum, auc_statistic, sample)
+    averages: dict[str, Measure] = {
+        "roc_auc": macro_auc,
+        "roc_auc_weighted": _average(_with_class_shares(weighted_auc_sum, roc_aucs, sample), auc_statistic, sample),
+        "roc_auc_ovo": _one_against_one(pairs_won, len(present), macro_auc.size, balanced),
+        "average_precision": _average(precision_sum, partial(precision_statistic, optimism=optimism), sample),
+    }
+    return ClassAreas(roc_aucs, average_precisions, averages)
+
+
+def _one_area(area: Area, confusion: Confusion, label: int, slots: Array, sample: Sample | None) -> _OneArea:
+    # The statistic outlives the pass, and its influence function would keep the ranking alive.
+    statistic = replace(area_statistic(area, confusion, label, lambda: slots, sample), influence=None)
+    return _OneArea(statistic, None if sample is None else area.influence(slots))
+
+
+def _average(total: _AreaSum, make: Callable[[float, float, float], Statistic], sample: Sample | None) -> Statistic:
+    """Return the mean area. Without rows, its variance is what perfectly correlated areas would give."""
+    value, size = min(total.value / total.weight, 1.0), total.weight**2 / total.inverse_size
+    if sample is None or total.influence is None:
+        statistic = make(value, (total.deviation / total.weight) ** 2, size)
+        return replace(statistic, method=f"{statistic.method}, upper bound on the variance")
+    influence = total.influence / total.weight
+    return replace(make(value, sample.units.variance(influence), size), influence=lambda _: influence)
+
+
+def _with_class_shares(total: _AreaSum, areas: list[Measure], sample: Sample | None) -> _AreaSum:
+    """Add each row's influence through the class shares, which weight the average and are estimated too."""
+    if sample is None or total.influence is None:
+        return total
+    values = np.array([area.value if isinstance(area, Statistic) else 0.0 for area in areas])
+    return replace(total, influence=total.influence + (values[sample.actual] - total.value / total.weight))
+
+
+def _balance(sample: Sample, class_weights: Array) -> _Balanced:
+    factor = 1 / np.where(class_weights > 0, class_weights, np.inf)[sample.actual]
+    return _Balanced(sample, factor, factor if sample.units.weight is None else factor * sample.units.weight)
+
+
+def _pairs_won(area: RocArea, slots: Array, balanced: _Balanced) -> Array:
+    """Return, for each row, the balanced weight on the other side that one class's score orders rightly against it.
+
+    One against one is one against the rest with the other classes weighted equally, so no loop over pairs is needed.
+    """
+    between, tied, _ = np.bincount(slots, balanced.weight, area.raw_by_slot.size).reshape(3, -1)
+    won = 1 - area.raw_by_slot
+    won[POSITIVE] = np.cumsum(between + tied) - between - tied / 2
+    return won.take(slots)
+
+
+def _one_against_one(pairs_won: Array, classes: int, size: float, balanced: _Balanced | None) -> Measure:
+    """Return the AUC averaged over all pairs of classes (Hand and Till 2001)."""
+    if balanced is None:
+        return _NEEDS_ROWS
+    actual, won = balanced.sample.actual, pairs_won / (classes * (classes - 1))
+    influence = (won - np.bincount(actual, won * balanced.weight)[actual]) * balanced.factor
+    value = min(dot(won, balanced.weight) / 2, 1.0)  # each pair of rows was counted from both ends
+    variance = balanced.sample.units.variance(influence)
+    return replace(auc_statistic(value, variance, size), influence=lambda _: influence)

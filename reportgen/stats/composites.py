@@ -1,154 +1,137 @@
-"""Metrics of the whole confusion matrix: averages over classes, MCC, kappa, and costs.
+"""Metrics of the confusion matrix's margins: averages over classes, MCC and kappa."""
 
-Their variance comes from the delta method on a smoothed matrix, so its cost does not grow with the rows
-and a class without mistakes still adds uncertainty.
-"""
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from reportgen.stats.confusion import Confusion
-from reportgen.stats.intervals import Interval, Measure, Statistic, Undefined, wald, wilson
-from reportgen.stats.sample import Array, Sample, Units, dot
+from reportgen.stats.confusion import FN, FP, TN, TP, Margins
+from reportgen.stats.intervals import ONE_CLASS, Interval, Measure, Undefined
+from reportgen.stats.sample import Array, Numbers, Sample
+from reportgen.stats.smoothing import Linearised, Smoothed
 
-Influence = Callable[[Sample], Array]
-Payoff = Callable[[Sample], Array]
 _STEP = 1e-30  # of the total weight
-_LOPSIDED = "one class has all but a trillionth of the weight, which is too little to compute with"
-
-
-@dataclass(frozen=True)
-class Smoothed:
-    """A confusion matrix with a few imagined right and wrong units added to each class that has rows."""
-
-    observed: Confusion
-
-    @cached_property
-    def extra(self) -> Sample:
-        actual = self.observed.margins[1]
-        present = np.flatnonzero(actual)
-        unit = actual[present] / self.observed.class_sizes[0][present]
-        mistaken = np.roll(present, 1) if len(present) > 1 else (present + 1) % self.observed.labels
-        share = 2 / max(len(present), 2)
-        units = Units.of(np.full(2 * len(present), share), np.tile(unit, 2))
-        return Sample(np.tile(present, 2), np.concatenate([present, mistaken]), None, units)
-
-    @cached_property
-    def added(self) -> Confusion:
-        return Confusion(self.extra, self.observed.labels)
-
-    @cached_property
-    def margins(self) -> Array:
-        return self.observed.margins + self.added.margins
-
-    @cached_property
-    def units(self) -> float:
-        cells = self.observed.cells
-        return self.observed.total**2 / cells.units.variance(np.ones(len(cells)))
-
-    def statistic(
-        self, value: float, influence: Influence, smooth_value: float, smooth_influence: Influence, scale: Interval
-    ) -> Statistic:
-        """As Agresti and Coull do for a proportion: a normal interval around the smoothed value."""
-        observed, (floor, ceiling) = self.observed, scale
-        variance = sum(part.units.variance(smooth_influence(part)) for part in (observed.cells, self.extra))
-        variance *= 1 + 1 / self.units
-
-        def limits(z: float) -> Interval:
-            low, high = wald(smooth_value, variance, z)
-            unseen = (ceiling - floor) * wilson(0.0, self.units, z)[1] if variance < 1e-300 else 0
-            return max(low - unseen, floor), min(high + unseen, ceiling)
-
-        value = min(max(value, floor), ceiling)
-        return Statistic(value, variance, self.units, "delta method, smoothed counts", limits, influence, by_cell=True)
+_LOPSIDED = Undefined("one class has all but a trillionth of the weight, which is too little to compute with")
 
 
 @dataclass(frozen=True)
 class Composite:
-    """combine(*sums over classes of terms(right, actual, predicted))."""
+    """A metric of the form combine(*sums over classes of terms(margins)).
 
-    terms: Callable[[Any, Any, Any], tuple[Any, ...]]
-    combine: Callable[..., Any]
+    Both functions must also take complex numbers, which is how their derivatives are taken.
+    """
+
+    terms: Callable[[Margins], tuple[Array, ...]]
+    combine: Callable[..., Numbers]
     floor: float = 0.0
-    undefined: Callable[[Array], str | None] = lambda margins: None
+    undefined: Callable[[Margins], Undefined | None] = lambda margins: None
     classes_only: bool = True  # leave out predicted labels that name no class
 
-    def of_margins(self, margins: Any) -> Any:
-        """Margins are (right, actual, predicted), each with the classes on its last axis."""
-        return self.combine(*(term.sum(axis=-1) for term in self.terms(*margins)))
+    def measure(self, smoothed: Smoothed, classes: int) -> Measure:
+        """Return the metric with its interval."""
+        margins = smoothed.observed.margins
+        if undefined := self.undefined(margins):
+            return undefined
+        used = classes if self.classes_only else smoothed.observed.labels
+        value = float(self._of_margins(Margins(*(margin[:used] for margin in margins))))
+        # Only a paired test asks for the observed influence, so it is not worked out before then.
+        observed = Linearised(value, lambda sample: self._linearised(margins, used).influence(sample))
+        return smoothed.statistic(observed, self._linearised(smoothed.margins, used), Interval(self.floor, 1.0))
 
-    def _linearised(self, margins: Array, used: int) -> tuple[float, Influence]:
-        # Complex-step derivatives: exact, and one pass serves every class because each term has one class.
-        step = _STEP * margins[1].sum()
-        nudged = margins[:, None, :used] + 1j * step * np.eye(3)[:, :, None]
-        values = self.combine(*(term.real[0].sum() + 1j * term.imag for term in self.terms(*nudged)))
-        slopes = np.zeros(margins.shape)
-        slopes[:, :used] = values.imag / step
+    def at_thresholds(self, outcomes: Array) -> Array:
+        """Return the metric at each threshold, from TP, FP, FN and TN of shape (4, thresholds)."""
+        right = outcomes[[TP, TN]].T
+        return self._of_margins(Margins(right, right + outcomes[[FN, FP]].T, right + outcomes[[FP, FN]].T))
+
+    def _of_margins(self, margins: Margins) -> Numbers:
+        return self.combine(*(term.sum(axis=-1) for term in self.terms(margins)))
+
+    def _linearised(self, margins: Margins, used: int) -> Linearised:
+        """Differentiate by the complex step (Squire and Trapp 1998), which loses no digits to a subtraction.
+
+        One pass serves every class, because each term depends on one class alone.
+        """
+        step = _STEP * margins.actual.sum()
+        stacked = np.array(margins)
+        nudged = stacked[:, None, :used] + 1j * step * np.eye(3)[:, :, None]  # (margin, margin nudged, class)
+        values = self.combine(*(term.real[0].sum() + 1j * term.imag for term in self.terms(Margins(*nudged))))
+        derivatives = np.zeros(stacked.shape)
+        derivatives[:, :used] = values.imag / step
+        slopes = Margins(*derivatives)
 
         def influence(sample: Sample) -> Array:
-            right = slopes[0][sample.actual] * (sample.actual == sample.predicted)
-            return right + slopes[1][sample.actual] + slopes[2][sample.predicted]
+            if_right = np.where(sample.actual == sample.predicted, slopes.right[sample.actual], 0.0)
+            return if_right + slopes.actual[sample.actual] + slopes.predicted[sample.predicted]
 
-        return float(values.real[0, 0]), influence
-
-    def measure(self, smoothed: Smoothed, classes: int) -> Measure:
-        margins = smoothed.observed.margins
-        if reason := self.undefined(margins):
-            return Undefined(reason)
-        used = classes if self.classes_only else margins.shape[1]
-        return smoothed.statistic(
-            float(self.of_margins(margins[:, :used])),
-            lambda sample: self._linearised(margins, used)[1](sample),
-            *self._linearised(smoothed.margins, used),
-            (self.floor, 1.0),
-        )
+        return Linearised(float(values.real[0, 0]), influence)
 
 
-def _share(top: Any, bottom: Any) -> Any:
-    """top / bottom, and 0 where that is undefined, as scikit-learn has it inside averages."""
+def _share(top: Array, bottom: Array) -> Array:
+    """Return top / bottom, and 0 where that is undefined, as scikit-learn has it inside averages."""
     defined = bottom.real > 0
-    return defined * top / np.where(defined, bottom, 1)
+    return np.where(defined, top, 0) / np.where(defined, bottom, 1)
 
 
-_PER_CLASS: dict[str, Callable[[Any, Any, Any], Any]] = {
-    "precision": lambda right, actual, predicted: _share(right, predicted),
-    "recall": lambda right, actual, predicted: _share(right, actual),
-    "f1": lambda right, actual, predicted: _share(2 * right, actual + predicted),
+def _occurs(margin: Array) -> Array:
+    return (margin.real > 0).astype(float)
+
+
+_PER_CLASS: dict[str, Callable[[Margins], Array]] = {
+    "precision": lambda margins: _share(margins.right, margins.predicted),
+    "recall": lambda margins: _share(margins.right, margins.actual),
+    "f1": lambda margins: _share(2 * margins.right, margins.actual + margins.predicted),
 }
 
 
-def average(name: str, weight: Callable[[Any, Any], Any]) -> Composite:
-    def terms(right: Any, actual: Any, predicted: Any) -> tuple[Any, Any]:
-        weights = weight(actual, predicted)
-        return weights * _PER_CLASS[name](right, actual, predicted), weights
+def _average(name: str, class_weights: Callable[[Margins], Array]) -> Composite:
+    def terms(margins: Margins) -> tuple[Array, Array]:
+        weights = class_weights(margins)
+        return weights * _PER_CLASS[name](margins), weights
 
     return Composite(terms, lambda total, weights: total / weights)
 
 
 def macro(name: str) -> Composite:
-    return average(name, lambda actual, predicted: 1.0 * ((actual + predicted).real > 0))
+    """Return the plain mean of `precision`, `recall` or `f1` over the classes that occur or are predicted."""
+    return _average(name, lambda margins: _occurs(margins.actual + margins.predicted))
 
 
 def weighted(name: str) -> Composite:
-    return average(name, lambda actual, predicted: actual)
+    """Return the mean of `precision`, `recall` or `f1` over the classes, each by its actual weight."""
+    return _average(name, lambda margins: margins.actual)
 
 
-def _mcc_undefined(margins: Array) -> str | None:
-    if np.count_nonzero(margins[1]) < 2:
-        return "only one class occurs"
-    if np.count_nonzero(margins[2]) < 2:
-        return "only one class is predicted"
-    return _LOPSIDED if _is_lopsided(margins[1]) or _is_lopsided(margins[2]) else None
+def _kappa_terms(margins: Margins) -> tuple[Array, ...]:
+    return margins.right, margins.actual, margins.actual * margins.predicted
 
 
-def _kappa_undefined(margins: Array) -> str | None:
-    if np.count_nonzero(margins[1] + margins[2]) < 2:
-        return "only one class occurs and is predicted"
-    return _LOPSIDED if _is_lopsided(margins[1] + margins[2]) else None
+def _kappa(right: Numbers, rows: Numbers, chance: Numbers) -> Numbers:
+    """Cohen (1960)."""
+    return (right * rows - chance) / (rows**2 - chance)
+
+
+def _kappa_undefined(margins: Margins) -> Undefined | None:
+    either = margins.actual + margins.predicted
+    if np.count_nonzero(either) < 2:
+        return Undefined("only one class occurs and is predicted")
+    return _LOPSIDED if _is_lopsided(either) else None
+
+
+def _mcc_terms(margins: Margins) -> tuple[Array, ...]:
+    return *_kappa_terms(margins), margins.actual**2, margins.predicted**2
+
+
+def _mcc(right: Numbers, rows: Numbers, chance: Numbers, actual_square: Numbers, predicted_square: Numbers) -> Numbers:
+    """Matthews (1975), in Gorodkin's (2004) form for any number of classes."""
+    return (right * rows - chance) / (np.sqrt(rows**2 - actual_square) * np.sqrt(rows**2 - predicted_square))
+
+
+def _mcc_undefined(margins: Margins) -> Undefined | None:
+    if np.count_nonzero(margins.actual) < 2:
+        return ONE_CLASS
+    if np.count_nonzero(margins.predicted) < 2:
+        return Undefined("only one class is predicted")
+    return _LOPSIDED if _is_lopsided(margins.actual) or _is_lopsided(margins.predicted) else None
 
 
 def _is_lopsided(margin: Array) -> bool:
@@ -156,46 +139,6 @@ def _is_lopsided(margin: Array) -> bool:
     return bool(margin.max() > (1 - 1e-12) * margin.sum())
 
 
-BALANCED_ACCURACY = average("recall", lambda actual, predicted: 1.0 * (actual.real > 0))
-MCC = Composite(
-    lambda right, actual, predicted: (right, actual, actual * predicted, actual**2, predicted**2),
-    lambda right, rows, chance, actual, predicted: (
-        (right * rows - chance) / (np.sqrt(rows**2 - actual) * np.sqrt(rows**2 - predicted))
-    ),
-    floor=-1.0,
-    undefined=_mcc_undefined,
-    classes_only=False,
-)
-KAPPA = Composite(
-    lambda right, actual, predicted: (right, actual, actual * predicted),
-    lambda right, rows, chance: (right * rows - chance) / (rows**2 - chance),
-    floor=-1.0,
-    undefined=_kappa_undefined,
-    classes_only=False,
-)
-
-
-def payoff_of(table: Mapping[tuple[int, int], float], classes: int) -> Payoff:
-    """Look cells up in a sparse table. A prediction that names no class takes the largest entry of its row."""
-    listed = dict(table)
-    for (actual, _), amount in table.items():
-        listed[actual, classes] = max(amount, listed.get((actual, classes), 0.0))
-    keys, amounts = map(np.array, zip(*sorted((a * (classes + 1) + p, v) for (a, p), v in listed.items()), strict=True))
-
-    def payoff(sample: Sample) -> Array:
-        wanted = sample.actual.astype(np.int64) * (classes + 1) + np.minimum(sample.predicted, classes)
-        place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return np.where(keys[place] == wanted, amounts[place], 0.0)
-
-    return payoff
-
-
-def mean_payoff(smoothed: Smoothed, payoff: Payoff, scale: Interval) -> Statistic:
-    """The mean over rows of an amount that each confusion cell carries."""
-
-    def linearised(parts: list[Confusion]) -> tuple[float, Influence]:
-        total = sum(part.total for part in parts)
-        mean = sum(dot(part.weight, payoff(part.cells)) for part in parts) / total
-        return mean, lambda sample: (payoff(sample) - mean) / total
-
-    return smoothed.statistic(*linearised([smoothed.observed]), *linearised([smoothed.observed, smoothed.added]), scale)
+BALANCED_ACCURACY = _average("recall", lambda margins: _occurs(margins.actual))
+MCC = Composite(_mcc_terms, _mcc, floor=-1.0, undefined=_mcc_undefined, classes_only=False)
+KAPPA = Composite(_kappa_terms, _kappa, floor=-1.0, undefined=_kappa_undefined, classes_only=False)

@@ -2,24 +2,49 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.sample import Array, Sample, Units
+from reportgen.stats.sample import Array, Numbers, Sample, Units
 
 TP, FP, FN, TN = range(4)
 _SLIVER = 1e-6  # of a total: a smaller remainder has lost too many digits to the subtraction
 
 
+class Margins(NamedTuple):
+    """The weight that is rightly given each label, that is actually so, and that is predicted so.
+
+    The labels are on each array's last axis.
+    """
+
+    right: Array
+    actual: Array
+    predicted: Array
+
+
+class ClassSizes(NamedTuple):
+    """Kish's effective number of units that are of a class, and that are not."""
+
+    members: Numbers
+    others: Numbers
+
+    @property
+    def paired(self) -> Numbers:
+        """The size of a comparison between the two: 1 / (1 / members + 1 / others)."""
+        return self.members * self.others / (self.members + self.others)
+
+
 @dataclass(frozen=True)
 class Confusion:
-    """One row per occupied (actual, predicted) cell; with groups, per cell and group."""
+    """A confusion matrix. `cells` has one row for each occupied (actual, predicted) cell, or each cell and group."""
 
     cells: Sample
     labels: int
 
     @classmethod
     def of(cls, sample: Sample, labels: int) -> "Confusion":
+        """Return the matrix of rows whose class codes are below `labels`."""
         parts = [cls._collapsed(block, labels) for block in sample.blocks()]
         return parts[0] if len(parts) == 1 else cls.merged(parts)
 
@@ -30,42 +55,46 @@ class Confusion:
 
     @classmethod
     def merged(cls, parts: list["Confusion"]) -> "Confusion":
-        """The sum of several matrices, without their groups."""
+        """Return the sum of several matrices, without their groups."""
         cells = [part.cells for part in parts]
-        count, mass, square = (
+        count, weight, square = (
             np.concatenate([getattr(part.units, name) for part in cells]) for name in ("count", "weight", "square")
         )
-        units = Units(count, mass, square) if cells[0].units.weighted else Units.of(count)
+        units = Units(count, weight, square) if cells[0].units.weighted else Units.of(count)
         actual = np.concatenate([part.actual for part in cells])
         predicted = np.concatenate([part.predicted for part in cells])
         return cls._collapsed(Sample(actual, predicted, None, units), parts[0].labels)
 
     @property
     def weight(self) -> Array:
+        """Each cell's weight, shape (cells,)."""
         assert self.cells.units.weight is not None
         return self.cells.units.weight
 
     @cached_property
     def class_rows(self) -> Array:
+        """The number of rows that are actually of each label, whatever their weight, shape (labels,)."""
         return np.bincount(self.cells.actual, self.cells.units.count, self.labels)
 
     @cached_property
     def rows(self) -> int:
+        """The number of rows, whatever their weight."""
         return round(self.class_rows.sum())
 
     @cached_property
     def total(self) -> float:
+        """The weight of all the rows."""
         return float(self.weight.sum())
 
     @cached_property
-    def margins(self) -> Array:
-        """Per label: the mass that is right, that is actually so, and that is predicted so."""
+    def margins(self) -> Margins:
+        """The diagonal, row sums and column sums, each of shape (labels,)."""
         hits, false_alarms, misses, _ = self.outcomes.T
-        return np.array([hits, hits + misses, hits + false_alarms])
+        return Margins(right=hits, actual=hits + misses, predicted=hits + false_alarms)
 
     @cached_property
     def outcomes(self) -> Array:
-        """Per label: TP, FP, FN and TN."""
+        """The weight of TP, FP, FN and TN for each label against the rest, shape (labels, 4)."""
         return self._by_outcome(self.weight)
 
     def _by_outcome(self, amounts: Array) -> Array:
@@ -78,41 +107,49 @@ class Confusion:
 
     @cached_property
     def products(self) -> Array:
-        """Per label: sums over independent units of the pairwise products of TP, FP, FN and TN."""
-        cells, group, products = self.cells, self.cells.units.group, np.zeros((self.labels, 4, 4))
-        if group is None:
-            square = cells.units.square
-            assert square is not None
-            diagonal = np.arange(4)
-            products[:, diagonal, diagonal] = self._by_outcome(square)
-            return products
+        """Sums over independent units of the pairwise products of TP, FP, FN and TN, shape (labels, 4, 4)."""
+        units = self.cells.units
+        if units.group is not None:
+            return self._products_by_group(units.group)
+        assert units.square is not None
+        products, diagonal = np.zeros((self.labels, 4, 4)), np.arange(4)
+        products[:, diagonal, diagonal] = self._by_outcome(units.square)  # a row has just one outcome
+        return products
+
+    def _products_by_group(self, group: Array) -> Array:
+        cells, products = self.cells, np.zeros((self.labels, 4, 4))
         # A group adds only true negatives to a label that it never touches, so the pairs can stay sparse.
         keys = np.concatenate([group * self.labels + cells.actual, group * self.labels + cells.predicted])
         pairs, index = np.unique(keys, return_inverse=True)
         pair_group, pair_label = np.divmod(pairs, self.labels)
-        sizes = np.bincount(group, self.weight)
-        counts = _outcomes(
-            cells, index[: len(cells)], index[len(cells) :], self.weight, len(pairs), sizes[pair_group]
-        ).T
+        group_weights = np.bincount(group, self.weight)
+        pair_weights = group_weights[pair_group]
+        actual_pair, predicted_pair = index[: len(cells)], index[len(cells) :]
+        counts = _outcomes(cells, actual_pair, predicted_pair, self.weight, len(pairs), pair_weights).T
         for first, second in zip(*np.triu_indices(4), strict=True):
             summed = np.bincount(pair_label, counts[first] * counts[second], self.labels)
             products[:, first, second] = products[:, second, first] = summed
-        products[:, TN, TN] += (sizes**2).sum() - np.bincount(pair_label, sizes[pair_group] ** 2, self.labels)
+        products[:, TN, TN] += (group_weights**2).sum() - np.bincount(pair_label, pair_weights**2, self.labels)
         return products
 
     @cached_property
-    def class_sizes(self) -> Array:
-        """Per label: Kish's effective number of units that are actually so, and that are not."""
-        sizes = []
-        for kinds in ([TP, FN], [FP, TN]):
-            squares = self.products[:, kinds][:, :, kinds].sum(axis=(1, 2))
-            sizes.append(self.outcomes[:, kinds].sum(axis=1) ** 2 / np.where(squares > 0, squares, 1))
-        return np.array(sizes)
+    def class_sizes(self) -> ClassSizes:
+        """The sizes for every label, each of shape (labels,)."""
+        return ClassSizes(members=self._size_of([TP, FN]), others=self._size_of([FP, TN]))
+
+    def sizes_of(self, label: int) -> ClassSizes:
+        """Return the sizes for one label."""
+        return ClassSizes(float(self.class_sizes.members[label]), float(self.class_sizes.others[label]))
+
+    def _size_of(self, kinds: list[int]) -> Array:
+        squares = self.products[:, kinds][:, :, kinds].sum(axis=(1, 2))
+        return self.outcomes[:, kinds].sum(axis=1) ** 2 / np.where(squares > 0, squares, 1)
 
 
-def _outcomes(cells: Sample, actual: Array, predicted: Array, mass: Array, size: int, total: float | Array) -> Array:
-    right = mass * (cells.actual == cells.predicted)
-    wrong = mass - right
+def _outcomes(cells: Sample, actual: Array, predicted: Array, amounts: Array, size: int, total: Numbers) -> Array:
+    """Return TP, FP, FN and TN, shape (size, 4). `actual` and `predicted` say where each cell's amount is counted."""
+    right = np.where(cells.actual == cells.predicted, amounts, 0.0)
+    wrong = amounts - right
     counts = np.empty((4, size))
     counts[TP] = np.bincount(actual, right, size)
     counts[FP] = np.bincount(predicted, wrong, size)

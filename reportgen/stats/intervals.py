@@ -1,41 +1,58 @@
-"""A statistic with its uncertainty, and the interval formulas that they share."""
+"""A statistic with its uncertainty, and the interval formulas that statistics share."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
+from reportgen.stats.sample import Array, Numbers, Sample, expit
 
-from reportgen.stats.sample import Array, Sample, Units, dot, expit
+Influence = Callable[[Sample], Array]  # a statistic's derivative by each row's weight, shape (rows,)
 
-Interval = tuple[float, float]
+# Tuned. Few groups widen an interval less than a plain t would, since each method is cautious already.
+_DEGREES_PER_GROUP = 3
+# Tuned. With this many units of evidence, an observed variance and the cautious one count equally.
+_EVEN_EVIDENCE = 3
+
+
+class Interval(NamedTuple):
+    """A lower and an upper limit."""
+
+    low: Numbers
+    high: Numbers
 
 
 @dataclass(frozen=True)
 class Undefined:
+    """Stands for a value that these rows do not define, and says why."""
+
     reason: str
 
 
 @dataclass(frozen=True)
 class Statistic:
+    """A value, with what it takes to give its interval at any confidence and to pair it with another model's."""
+
     value: float
     variance: float
     size: float  # the effective number of independent rows or groups that the value rests on
     method: str
     limits: Callable[[float], Interval]  # of the critical value
-    influence: Callable[[Sample], Array] | None = None  # the value's derivative by each row's weight
+    influence: Influence | None = None  # None: there is no paired test
     by_cell: bool = False  # the influence depends on the actual and predicted class alone
 
     def interval(self, confidence: float, grouped: bool = False) -> Interval:
-        # Few groups widen the interval, though less than a plain t would: each method is cautious already.
-        low, high = self.limits(critical(confidence, 3 * self.size if grouped else None))
-        return float(min(low, self.value)), float(max(high, self.value))
+        """Return the two-sided interval, which always holds the value."""
+        degrees = _DEGREES_PER_GROUP * self.size if grouped else None
+        low, high = self.limits(critical(confidence, degrees))
+        return Interval(float(min(low, self.value)), float(max(high, self.value)))
 
 
 Measure = Statistic | Undefined
+ONE_CLASS = Undefined("only one class occurs")
+NO_ROWS = Undefined("no row is of this class")
 
 
 @cache
@@ -44,7 +61,7 @@ def _normal_critical(confidence: float) -> float:
 
 
 def critical(confidence: float, degrees: float | None = None) -> float:
-    """The two-sided normal quantile, or Student's when degrees of freedom are given."""
+    """Return the two-sided normal quantile, or Student's when degrees of freedom are given."""
     if degrees is None:
         return _normal_critical(confidence)
     from scipy.special import stdtrit
@@ -53,6 +70,7 @@ def critical(confidence: float, degrees: float | None = None) -> float:
 
 
 def two_sided_p(score: float, degrees: float | None = None) -> float:
+    """Return the p-value of a normal score, or of Student's when degrees of freedom are given."""
     if degrees is None:
         return math.erfc(abs(score) / math.sqrt(2))
     from scipy.special import stdtr
@@ -60,92 +78,52 @@ def two_sided_p(score: float, degrees: float | None = None) -> float:
     return float(2 * stdtr(max(degrees, 1), -abs(score)))
 
 
-def wilson(share: Any, size: Any, z: float) -> tuple[Any, Any]:
-    """Wilson's score interval, for numbers or arrays. A share of 0 or 1 is its own limit, exactly."""
+def wilson(share: Numbers, size: Numbers, z: float) -> Interval:
+    """Return the score interval of a proportion (Wilson 1927), for numbers or arrays of one shape.
+
+    The formula is rearranged so that a share of 0 or 1 is exactly one of its limits.
+    """
     pull = z * z / size
     spread = (pull * share * (1 - share) + pull * pull / 4) ** 0.5
-    return share**2 / (share + pull / 2 + spread), 1 - (1 - share) ** 2 / (1 - share + pull / 2 + spread)
+    return Interval(share**2 / (share + pull / 2 + spread), 1 - (1 - share) ** 2 / (1 - share + pull / 2 + spread))
+
+
+def unseen_share(size: float, z: float) -> float:
+    """Return how common something could be that none of `size` units shows: Wilson's upper limit for 0."""
+    return wilson(0.0, size, z).high
 
 
 def wald(value: float, variance: float, z: float) -> Interval:
-    return value - z * math.sqrt(variance), value + z * math.sqrt(variance)
+    """Return the value less and plus `z` standard errors."""
+    reach = z * math.sqrt(variance)
+    return Interval(value - reach, value + reach)
 
 
 def logit_wald(share: float, variance: float, z: float) -> Interval:
+    """Return Wald's interval for a share's log-odds, mapped back. At 0 or 1 it has no width."""
     if not 1e-12 < share < 1 - 1e-12:
-        return share, share
+        return Interval(share, share)
     low, high = wald(math.log(share / (1 - share)), variance / (share * (1 - share)) ** 2, z)
-    return float(expit(low)), float(expit(high))
+    return Interval(float(expit(low)), float(expit(high)))
 
 
 def difference_limits(first: tuple[float, float, float], second: tuple[float, float, float]) -> Interval:
-    """Newcombe's interval for the difference of two independent (value, low, high) estimates."""
-    gap = first[0] - second[0]
-    return (
-        gap - math.hypot(first[0] - first[1], second[2] - second[0]),
-        gap + math.hypot(first[2] - first[0], second[0] - second[1]),
+    """Return the interval of first - second, two independent (value, low, high) estimates (Newcombe 1998)."""
+    first_value, first_low, first_high = first
+    second_value, second_low, second_high = second
+    gap = first_value - second_value
+    return Interval(
+        gap - math.hypot(first_value - first_low, second_high - second_value),
+        gap + math.hypot(first_high - first_value, second_value - second_low),
     )
 
 
 def trusted_size(share: float, variance: float, cautious_size: float, evidence: float) -> float:
-    """The binomial size with this variance, drawn to a cautious one when few units (`evidence`) show the variance."""
+    """Return the binomial size that has this variance, drawn towards `cautious_size` when `evidence` is thin.
+
+    `evidence` is the number of units that show the variance. The blend is tuned, not published.
+    """
     if evidence <= 0 or not 0 < share < 1:
         return cautious_size
-    doubt = 9 / (evidence**2 + 9)
+    doubt = _EVEN_EVIDENCE**2 / (evidence**2 + _EVEN_EVIDENCE**2)
     return 1 / ((1 - doubt) * variance / (share * (1 - share)) + doubt / cautious_size)
-
-
-@dataclass(frozen=True)
-class Ratio:
-    """Sums, over independent units, of a numerator and a denominator and of their products. Ratios add."""
-
-    top: float
-    bottom: float
-    top_top: float
-    top_bottom: float
-    bottom_bottom: float
-
-    @classmethod
-    def mean_of(cls, values: Array, units: Units) -> "Ratio":
-        if units.group is not None:
-            top, bottom = units.by_group(values), units.by_group(np.ones(len(values)))
-            return cls(float(top.sum()), float(bottom.sum()), dot(top, top), dot(top, bottom), dot(bottom, bottom))
-        total = units.total(values)
-        if units.weight is None or units.square is None:
-            return cls(total, len(values), dot(values, values), total, len(values))
-        scaled = values * units.square
-        return cls(
-            total, float(units.weight.sum()), dot(scaled, values), float(scaled.sum()), float(units.square.sum())
-        )
-
-    def __add__(self, other: "Ratio") -> "Ratio":
-        return Ratio(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
-
-    @property
-    def value(self) -> float:
-        return self.top / self.bottom
-
-    @property
-    def variance(self) -> float:
-        value = self.value
-        return max(self.top_top - 2 * value * self.top_bottom + value**2 * self.bottom_bottom, 0) / self.bottom**2
-
-    @property
-    def units(self) -> float:
-        """Kish's effective number of units."""
-        return self.bottom**2 / self.bottom_bottom
-
-    @property
-    def binomial_size(self) -> float:
-        """For a proportion: the number of independent, equally weighted rows that would be as precise."""
-        miss_miss = self.bottom_bottom - 2 * self.top_bottom + self.top_top
-        if self.top_top <= 0 or miss_miss <= 0:
-            return self.units
-        rarer = min(self.top**2 / self.top_top, (self.bottom - self.top) ** 2 / miss_miss)
-        return trusted_size(self.value, self.variance, self.units, rarer)
-
-
-def proportion(ratio: Ratio, influence: Callable[[Sample], Array] | None = None, by_cell: bool = False) -> Statistic:
-    share, size = min(max(ratio.value, 0.0), 1.0), ratio.binomial_size
-    variance = share * (1 - share) / size
-    return Statistic(share, variance, ratio.units, "Wilson", lambda z: wilson(share, size, z), influence, by_cell)

@@ -2,63 +2,83 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from reportgen.stats.intervals import Interval, Ratio, Statistic, wilson
+from reportgen.stats.intervals import Influence, Interval, Statistic, unseen_share
+from reportgen.stats.ratio import Ratio
 from reportgen.stats.sample import Array, Sample, Task
 
 EPSILON = float(np.finfo(np.float64).eps)
+_FARTHEST_REACH = 1.5  # tuned: the most that an interval reaches down, on the log scale
 
 
-def _own_score(sample: Sample, task: Task) -> Array:
-    """What each row's actual class was given."""
+def _score_of_actual(sample: Sample, task: Task) -> Array:
+    """Return what each row's actual class was given."""
     assert sample.scores is not None
-    if task.positive is None:
+    if not task.is_binary:
         return sample.scores[sample.actual, np.arange(len(sample))]
-    is_negative = sample.actual != task.positive
+    is_negative = sample.actual != task.positive_class
     if task.kind == "logit":
         return task.probability(np.where(is_negative, -sample.scores, sample.scores))
-    return np.abs(is_negative - sample.scores)
+    return np.abs(is_negative - sample.scores)  # 1 - score for a negative, without a branch
 
 
 def _log_loss(sample: Sample, task: Task) -> Array:
-    return -np.log(np.clip(_own_score(sample, task), EPSILON, 1 - EPSILON))
+    return -np.log(np.clip(_score_of_actual(sample, task), EPSILON, 1 - EPSILON))
 
 
 def _brier(sample: Sample, task: Task) -> Array:
-    own = _own_score(sample, task)
-    if task.positive is not None:
-        return (1 - own) ** 2
+    """Brier (1950), summed over the classes. With two it is halved, as is usual."""
+    of_actual = _score_of_actual(sample, task)
+    if task.is_binary:
+        return (1 - of_actual) ** 2
     assert sample.scores is not None
-    return np.maximum(np.einsum("kn,kn->n", sample.scores, sample.scores) - 2 * own + 1, 0)
+    return np.maximum(np.einsum("kn,kn->n", sample.scores, sample.scores) - 2 * of_actual + 1, 0)
 
 
-def _in_top(places: int) -> Callable[[Sample, Task], Array]:
-    def is_hit(sample: Sample, task: Task) -> Array:
-        assert sample.scores is not None
-        own, ahead = _own_score(sample, task), np.zeros(len(sample), np.int32)
-        for label, scores in enumerate(sample.scores):
-            # A tie goes to the later class, as in scikit-learn.
-            ahead += (scores > own) | ((scores == own) & (label > sample.actual))
-        return (ahead < places).astype(float)
-
-    return is_hit
+def _is_in_top(places: int, sample: Sample, task: Task) -> Array:
+    assert sample.scores is not None
+    of_actual, ahead = _score_of_actual(sample, task), np.zeros(len(sample), np.int32)
+    for label, scores in enumerate(sample.scores):
+        # A tie goes to the later class, as in scikit-learn.
+        ahead += (scores > of_actual) | ((scores == of_actual) & (label > sample.actual))
+    return (ahead < places).astype(float)
 
 
-PER_ROW = {"log_loss": _log_loss, "brier": _brier, "top_3_accuracy": _in_top(3), "top_5_accuracy": _in_top(5)}
+# Each returns an array of shape (rows,).
+PER_ROW: dict[str, Callable[[Sample, Task], Array]] = {
+    "log_loss": _log_loss,
+    "brier": _brier,
+    "top_3_accuracy": partial(_is_in_top, 3),
+    "top_5_accuracy": partial(_is_in_top, 5),
+}
 
 
-def mean_loss(ratio: Ratio, influence: Callable[[Sample], Array], ceiling: float) -> Statistic:
-    """Losses have a long upper tail, so the interval is on the log scale and reaches further up."""
-    mean = ratio.value
-    # When all rows lose the same, imagine one more that loses 1.
-    variance = ratio.variance if ratio.variance > 1e-12 * mean**2 / ratio.units else 1 / ratio.units**2
-    variance *= 1 + 1 / ratio.units
+def names_for(task: Task) -> list[str]:
+    """Return the keys of `PER_ROW` that the task's scores allow."""
+    names = []
+    if task.has_probabilities:
+        names += ["log_loss", "brier"]
+    if task.kind is not None and not task.is_binary:
+        names += ["top_3_accuracy", "top_5_accuracy"]
+    return names
+
+
+def mean_loss(ratio: Ratio, influence: Influence, ceiling: float) -> Statistic:
+    """Return a mean loss with a normal interval on the log scale.
+
+    Losses have a long upper tail, so the interval reaches further up. That, and the variance's inflation, are tuned.
+    """
+    mean, size = ratio.value, ratio.size
+    rows_differ = ratio.variance > 1e-12 * mean**2 / size
+    variance = ratio.variance if rows_differ else 1 / size**2  # imagine one more row that loses 1
+    variance *= 1 + 1 / size
 
     def limits(z: float) -> Interval:
-        reach = min(z * math.sqrt(variance) / mean, 1.5) if mean else 0.0
-        high = max(mean * math.exp(reach + reach**2 / 2), wilson(0.0, ratio.units, z)[1])
-        return mean * math.exp(-reach), min(high, ceiling)
+        reach = min(z * math.sqrt(variance) / mean, _FARTHEST_REACH) if mean else 0.0
+        high = max(mean * math.exp(reach + reach**2 / 2), unseen_share(size, z))
+        return Interval(mean * math.exp(-reach), min(high, ceiling))
 
-    return Statistic(mean, variance, ratio.units, "normal, log scale", limits, influence)
+    return Statistic(mean, variance, size, "normal, log scale", limits, influence)

@@ -3,105 +3,110 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
-
-from reportgen.stats import composites, losses, rates
-from reportgen.stats.class_areas import pair_size
-from reportgen.stats.confusion import FN, FP, TN, TP
-from reportgen.stats.intervals import Measure, Undefined, proportion
-from reportgen.stats.sample import Array, Sample, Task
+from reportgen.stats import composites, losses, payoffs, rates
+from reportgen.stats.area_intervals import AreaName
+from reportgen.stats.confusion import TN, TP
+from reportgen.stats.intervals import Influence, Measure, Undefined
+from reportgen.stats.ratio import proportion
+from reportgen.stats.sample import Array, Numbers, Sample, Task
 from reportgen.stats.tally import Tally
 
 Need = Literal["two classes", "many classes", "scores", "probabilities", "costs"]
+HIGHER, LOWER = math.inf, -math.inf
 
 
 @dataclass(frozen=True)
 class Metric:
+    """A metric: its `name` in specs and results, its `label` and `meaning` for readers, and how to compute it."""
+
     name: str
     label: str
     meaning: str
     overall: Callable[[Tally], Measure]
     per_class: Callable[[Tally, int], Measure] | None = None
     needs: tuple[Need, ...] = ()
-    best: float | None = math.inf  # the value to aim for; None when no value is better than another
+    best: float | None = HIGHER  # the value to aim for; None when no value is better than another
     percent: bool = False
-    at_thresholds: Callable[[Array, Task], Array] | None = None  # from rows of TP, FP, FN and TN
+    at_thresholds: Callable[[Array, Task], Array] | None = None  # from TP, FP, FN and TN, shape (4, thresholds)
     successes: Callable[[Sample, Task], Array] | None = None  # for a share of rows that all models have in common
 
     def unmet(self, task: Task, per_class: bool = False) -> Need | None:
-        """What the input lacks for this metric."""
+        """Return what the input lacks for this metric, if anything."""
         met = {
-            "two classes": task.positive is not None or per_class,
-            "many classes": task.positive is None,
+            "two classes": task.is_binary or per_class,
+            "many classes": not task.is_binary,
             "scores": task.kind is not None,
             "probabilities": task.has_probabilities,
             "costs": task.costs is not None,
         }
         return next((need for need in self.needs if not met[need]), None)
 
-    def merit(self, value: Any) -> Any:
-        """Higher is better, whichever way the metric runs."""
+    def merit(self, value: Numbers) -> Numbers:
+        """Return a number that is higher for a better value, whichever way the metric runs."""
         assert self.best is not None
-        return math.copysign(1, self.best) * value if math.isinf(self.best) else -abs(value - self.best)
+        if math.isinf(self.best):
+            return math.copysign(1, self.best) * value
+        return -abs(value - self.best)
 
     @property
     def direction(self) -> str:
-        named = {None: "neither way is better", math.inf: "higher is better", -math.inf: "lower is better"}
-        return named.get(self.best) or f"{self.best:g} is best"
+        """Which way is better, as a phrase."""
+        if self.best is None:
+            return "neither way is better"
+        if self.best == HIGHER:
+            return "higher is better"
+        if self.best == LOWER:
+            return "lower is better"
+        return f"{self.best:g} is best"
 
 
-LOWER = -math.inf
+def _rate(name: str, label: str, meaning: str, rate: rates.Rate, best: float | None = HIGHER) -> Metric:
+    def successes(sample: Sample, task: Task) -> Array:
+        return rate.is_hit(sample, task.positive_class)
 
-
-def _positive(task: Task) -> int:
-    assert task.positive is not None
-    return task.positive
-
-
-def _rate(name: str, label: str, meaning: str, rate: rates.Rate, best: float | None = math.inf) -> Metric:
-    same_rows = {*rate.hits, *rate.misses} in ({TP, FN}, {FP, TN}, {TP, FP, FN, TN})
     return Metric(
         name,
         label,
         meaning,
-        overall=lambda tally: rate.measure(tally.confusion, _positive(tally.task)),
+        overall=lambda tally: rate.measure(tally.confusion, tally.task.positive_class),
         per_class=lambda tally, code: rate.measure(tally.confusion, code),
         needs=("two classes",),
         best=best,
         percent=True,
         at_thresholds=lambda outcomes, task: rate.of_counts(outcomes),
-        successes=(lambda sample, task: rate.is_hit(sample, _positive(task))) if same_rows else None,
+        successes=successes if rate.has_fixed_rows else None,
     )
 
 
 def _composite(name: str, label: str, meaning: str, composite: composites.Composite) -> Metric:
-    def at_thresholds(outcomes: Array, task: Task) -> Array:
-        right = outcomes[[TP, TN]].T
-        return composite.of_margins((right, right + outcomes[[FN, FP]].T, right + outcomes[[FP, FN]].T))
-
     return Metric(
         name,
         label,
         meaning,
         lambda tally: composite.measure(tally.smoothed, tally.task.classes),
         percent=composite.floor == 0,
-        at_thresholds=at_thresholds,
+        at_thresholds=lambda outcomes, task: composite.at_thresholds(outcomes),
     )
 
 
-def _area(name: str, label: str, meaning: str, per_class: bool = False) -> Metric:
+def _area(name: AreaName, label: str, meaning: str) -> Metric:
     def overall(tally: Tally) -> Measure:
-        positive = tally.task.positive
-        return tally.class_areas.averages[name] if positive is None else tally.area(name, positive)
+        if tally.task.is_binary:
+            return tally.area(name, tally.task.positive_class)
+        return tally.class_areas.averages[name]
 
-    if per_class:
-        return Metric(name, label, meaning, overall, lambda tally, code: tally.area(name, code), ("scores",))
-    return Metric(name, label, meaning, overall, needs=("many classes", "scores"))
+    return Metric(name, label, meaning, overall, lambda tally, code: tally.area(name, code), needs=("scores",))
 
 
-def _mean_influence(tally: Tally, name: str) -> Callable[[Sample], Array]:
+def _averaged_area(name: str, label: str, meaning: str) -> Metric:
+    return Metric(
+        name, label, meaning, lambda tally: tally.class_areas.averages[name], needs=("many classes", "scores")
+    )
+
+
+def _mean_influence(tally: Tally, name: str) -> Influence:
     ratio = tally.mean(name)
     return lambda sample: (losses.PER_ROW[name](sample, tally.task) - ratio.value) / ratio.bottom
 
@@ -125,35 +130,8 @@ def _top(places: int) -> Metric:
     return Metric(name, f"Top-{places} accuracy", meaning, overall, needs=("many classes", "scores"), percent=True)
 
 
-def _net_benefit(tally: Tally) -> Measure:
-    task, positive = tally.task, _positive(tally.task)
-    risk = 0.5 if task.threshold is None else float(task.probability(task.threshold))
-    if not 0 <= risk < 1:
-        return Undefined("the threshold is not a probability below 1")
-    harm = risk / (1 - risk)
-
-    def benefit(cells: Sample) -> Array:
-        return (cells.predicted == positive) * np.where(cells.actual == positive, 1.0, -harm)
-
-    return composites.mean_payoff(tally.smoothed, benefit, (-harm, 1.0))
-
-
-def _expected_cost(tally: Tally) -> Measure:
-    assert tally.task.costs
-    amounts = [0.0, *tally.task.costs.values()]
-    payoff = composites.payoff_of(tally.task.costs, tally.task.classes)
-    return composites.mean_payoff(tally.smoothed, payoff, (min(amounts), max(amounts)))
-
-
-def _cost_at_thresholds(outcomes: Array, task: Task) -> Array:
-    assert task.costs
-    yes, no = _positive(task), 1 - _positive(task)
-    cells = {TP: (yes, yes), FP: (no, yes), FN: (yes, no), TN: (no, no)}
-    return sum(outcomes[kind] * task.costs.get(cell, 0.0) for kind, cell in cells.items()) / outcomes.sum(axis=0)
-
-
 def _fit_size(tally: Tally) -> float:
-    return pair_size(tally.confusion, _positive(tally.task))
+    return tally.confusion.sizes_of(tally.task.positive_class).paired
 
 
 _AVERAGED = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
@@ -212,16 +190,14 @@ _TABLE = [
         "roc_auc",
         "ROC AUC",
         "How often a row of a class scores above a row outside it: 0.5 is a coin toss, 1 is perfect.",
-        per_class=True,
     ),
     _area(
         "average_precision",
         "Average precision",
         "Precision averaged over every level of recall. Guessing scores the class's share of the rows.",
-        per_class=True,
     ),
-    _area("roc_auc_weighted", "ROC AUC, weighted", "Each class's ROC AUC, averaged by class size."),
-    _area("roc_auc_ovo", "ROC AUC, one against one", "ROC AUC averaged over all pairs of classes."),
+    _averaged_area("roc_auc_weighted", "ROC AUC, weighted", "Each class's ROC AUC, averaged by class size."),
+    _averaged_area("roc_auc_ovo", "ROC AUC, one against one", "ROC AUC averaged over all pairs of classes."),
     _top(3),
     _top(5),
     _loss(
@@ -234,7 +210,7 @@ _TABLE = [
         "brier",
         "Brier score",
         "The mean squared gap between the probabilities and what happened; 0 is perfect.",
-        lambda task: 2.0 if task.positive is None else 1.0,
+        lambda task: 1.0 if task.is_binary else 2.0,
     ),
     Metric(
         "ece",
@@ -264,17 +240,17 @@ _TABLE = [
         "net_benefit",
         "Net benefit",
         "True positives per row, less false positives weighted by the odds of the threshold.",
-        _net_benefit,
+        lambda tally: payoffs.net_benefit(tally.smoothed, tally.task),
         needs=("two classes", "probabilities"),
     ),
     Metric(
         "expected_cost",
         "Cost per row",
         "The mean cost of the model's decisions, at the costs in the spec.",
-        _expected_cost,
+        lambda tally: payoffs.expected_cost(tally.smoothed, tally.task),
         needs=("costs",),
         best=LOWER,
-        at_thresholds=_cost_at_thresholds,
+        at_thresholds=payoffs.cost_at_thresholds,
     ),
 ]
 METRICS = {metric.name: metric for metric in _TABLE}
@@ -293,8 +269,10 @@ BRIEF = (
 
 
 def overall_metrics(task: Task) -> list[Metric]:
+    """Return the metrics that the task allows for all the rows, in the table's order."""
     return [metric for metric in _TABLE if not metric.unmet(task)]
 
 
 def class_metrics(task: Task) -> list[Metric]:
+    """Return the metrics that the task allows for one class against the rest, in the table's order."""
     return [metric for metric in _TABLE if metric.per_class and not metric.unmet(task, per_class=True)]

@@ -2,27 +2,44 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.intervals import Statistic, critical, two_sided_p, wald, wilson
+from reportgen.stats.intervals import Interval, Statistic, critical, two_sided_p, unseen_share, wald
 from reportgen.stats.metrics import Metric
 from reportgen.stats.sample import Array, Sample
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import RowsTally
 
-_POWER_Z = 0.8416  # 80% power
+_POWER_Z = 0.8416  # the normal quantile of 0.8, for 80% power
 
 
 @dataclass(frozen=True)
 class PairedTest:
+    """One model's value less another's, with its interval and two-sided p-value."""
+
     value: float
     low: float
     high: float
     p_value: float
     detectable: float  # the true difference that this test would find four times in five
     method: str
+
+
+class _Samples(NamedTuple):
+    """Two models' answers, aligned row by row or cell by cell."""
+
+    first: Sample
+    second: Sample
+
+
+class Discordant(NamedTuple):
+    """The numbers of rows that are a success for one model alone."""
+
+    first_only: float
+    second_only: float
 
 
 def _normal_test(value: float, variance: float, confidence: float, degrees: float | None, method: str) -> PairedTest:
@@ -32,74 +49,100 @@ def _normal_test(value: float, variance: float, confidence: float, degrees: floa
 
 
 def mcnemar(first_only: float, second_only: float) -> float:
-    """The exact two-sided p-value, from the rows that only one model gets."""
+    """Return the exact two-sided p-value (McNemar 1947), from the numbers of rows that only one model gets."""
     from scipy.special import betainc
 
     fewer, more = sorted((first_only, second_only))
     return 1.0 if fewer == more else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
 
 
-def _exact_limits(first_only: float, second_only: float, confidence: float) -> tuple[float, float]:
-    """Limits for first_only - second_only that hold 0 exactly when McNemar's test finds no difference."""
+def _exact_limits(first_only: float, second_only: float, confidence: float) -> Interval:
+    """Return limits for first_only - second_only that hold 0 exactly when McNemar's test finds no difference.
+
+    They are Clopper and Pearson's (1934) for one model's share of the discordant rows.
+    """
     from scipy.special import betaincinv
 
-    def least(own: float, other: float) -> float:
-        share = float(betaincinv(own, other + 1, (1 - confidence) / 2)) if own else 0.0
-        return (2 * share - 1) * (own + other)
+    def least_lead(wins: float, losses: float) -> float:
+        share = float(betaincinv(wins, losses + 1, (1 - confidence) / 2)) if wins else 0.0
+        return (2 * share - 1) * (wins + losses)
 
-    return least(first_only, second_only), -least(second_only, first_only)
+    return Interval(least_lead(first_only, second_only), -least_lead(second_only, first_only))
 
 
 @dataclass(frozen=True)
 class Pair:
-    first: Tally
-    second: Tally
+    """Two models' tallies of the same rows, in the same order."""
+
+    first: RowsTally
+    second: RowsTally
+
+    def difference(self, metric: Metric, first: Statistic, second: Statistic, confidence: float) -> PairedTest | None:
+        """Return the test of first - second, or None if the metric has no paired test.
+
+        A share of plain rows gets McNemar's test. Anything else gets the delta method on the difference in influence,
+        which for an AUC is the test of DeLong, DeLong and Clarke-Pearson (1988).
+        """
+        if first.influence is None or second.influence is None:
+            return None
+        samples = self._cells if first.by_cell else _Samples(self.first.rows, self.second.rows)
+        units, size = samples.first.units, min(first.size, second.size)
+        variance = units.variance(first.influence(samples.first) - second.influence(samples.second))
+        value = first.value - second.value
+        if abs(value) < 1e-14:
+            value = 0.0
+        if variance < 1e-24:
+            # No row tells the models apart by chance; allow for the rows that this sample could have missed.
+            z = critical(confidence)
+            variance = (unseen_share(size, z) / z) ** 2
+
+        rows_are_plain = not units.weighted and not self.first.grouped
+        if metric.successes is not None and rows_are_plain:
+            return _mcnemar_test(value, variance, size, self.discordant(metric), confidence)
+        method = "paired DeLong" if metric.name.startswith("roc_auc") else "paired delta method"
+        degrees = size - 1 if self.first.grouped else None
+        return _normal_test(value, variance, confidence, degrees, method)
 
     @cached_property
-    def cells(self) -> tuple[Sample, Sample]:
+    def _cells(self) -> _Samples:
         """Both models on the cells of their joint confusion matrix, which is all that count metrics need."""
         rows = self.first.rows
         codes = [rows.actual, rows.predicted, self.second.rows.predicted]
         (actual, first, second), units = rows.units.collapse(codes, self.first.task.labels)
-        return Sample(actual, first, None, units), Sample(actual, second, None, units)
+        return _Samples(Sample(actual, first, None, units), Sample(actual, second, None, units))
 
-    def discordant(self, metric: Metric) -> tuple[float, float]:
-        """The rows that count as a success for only the first model, and for only the second."""
+    def discordant(self, metric: Metric) -> Discordant:
+        """Return the rows on which the models differ, for a metric that has `successes`."""
         assert metric.successes
-        first, second = (metric.successes(cells, self.first.task) for cells in self.cells)
-        count = self.cells[0].units.count
+        first, second = (metric.successes(cells, self.first.task) for cells in self._cells)
+        count = self._cells.first.units.count
         assert count is not None
-        return float(count[first & ~second].sum()), float(count[second & ~first].sum())
+        return Discordant(float(count[first & ~second].sum()), float(count[second & ~first].sum()))
 
-    def difference(self, metric: Metric, first: Statistic, second: Statistic, confidence: float) -> PairedTest | None:
-        if first.influence is None or second.influence is None:
-            return None
-        samples = self.cells if first.by_cell else (self.first.rows, self.second.rows)
-        units, size = samples[0].units, min(first.size, second.size)
-        variance = units.variance(first.influence(samples[0]) - second.influence(samples[1]))
-        value = first.value - second.value
-        value = 0.0 if abs(value) < 1e-14 else value
-        if variance < 1e-24:
-            # No row tells the models apart by chance; allow for the rows that this sample could have missed.
-            z = critical(confidence)
-            variance = (wilson(0.0, size, z)[1] / z) ** 2
-        method = "paired DeLong" if metric.name.startswith("roc_auc") else "paired delta method"
-        if metric.successes is None or units.weighted or self.first.grouped:
-            return _normal_test(value, variance, confidence, size - 1 if self.first.grouped else None, method)
-        test = _normal_test(value, variance + 1 / size**2, confidence, None, method)
-        discordant = self.discordant(metric)
-        low, high = (end / size for end in _exact_limits(*discordant, confidence))
-        limits = max(min(test.low, low), -1), min(max(test.high, high), 1)
-        return PairedTest(value, *limits, mcnemar(*discordant), test.detectable, "exact McNemar")
+
+def _mcnemar_test(value: float, variance: float, size: float, discordant: Discordant, confidence: float) -> PairedTest:
+    """The interval spans the exact limits and a normal interval with one more discordant row imagined."""
+    normal = _normal_test(value, variance + 1 / size**2, confidence, None, "exact McNemar")
+    exact = _exact_limits(*discordant, confidence)
+    return replace(
+        normal,
+        low=max(min(normal.low, exact.low / size), -1),
+        high=min(max(normal.high, exact.high / size), 1),
+        p_value=mcnemar(*discordant),
+    )
 
 
 def nadeau_bengio(differences: Array, held_out_to_training: float, confidence: float) -> PairedTest:
-    """Folds share training rows, so the plain t-test's variance is too small."""
+    """Return the corrected t-test (Nadeau and Bengio 2003) of differences by fold, shape (folds,).
+
+    Folds share training rows, so the plain t-test's variance is too small.
+    """
     variance = float(np.var(differences, ddof=1)) * (1 / len(differences) + held_out_to_training)
     return _normal_test(float(np.mean(differences)), variance, confidence, len(differences) - 1, "Nadeau-Bengio")
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Return the p-values adjusted for their number (Holm 1979), in the order given."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))

@@ -1,12 +1,11 @@
-"""A score column sorted once, per class: the tally that every curve and threshold reads."""
+"""A score column sorted once, per class: what every curve and threshold reads."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from reportgen.stats.sample import BLOCK, Array, Units
+from reportgen.stats.sample import BLOCK, Array, Numbers, Units
 
 
 def _running(values: Array) -> Array:
@@ -15,88 +14,127 @@ def _running(values: Array) -> Array:
     return total
 
 
-def run_starts(ordered: Array) -> Array:
-    """Where each run of equal values begins."""
+def _run_starts(ordered: Array) -> Array:
+    """Return where each run of equal values begins."""
     is_new = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
     return np.flatnonzero(is_new)
 
 
+def _reversed(running: Array | None) -> Array | None:
+    """Return a running sum as it would be from the other end."""
+    return None if running is None else running[-1] - running[::-1]
+
+
+@dataclass(frozen=True)
+class BinSums:
+    """Sums over the rows in each bin of scores. Each array has shape (bins,)."""
+
+    weight: Array
+    square: Array  # of the squared weights
+    score_sum: Array  # of weight * score
+
+
 @dataclass(frozen=True)
 class Side:
-    """One class's scores in ascending order, with the mass and squared weight before each (None: all 1)."""
+    """One class's scores in ascending order, shape (n,).
+
+    The running sums of weight and of squared weight start at 0 and have shape (n + 1,). None means weights of 1.
+    """
 
     scores: Array
-    masses: Array | None = None
-    squares: Array | None = None
+    running_weight: Array | None = None
+    running_square: Array | None = None
 
     @classmethod
-    def of(cls, scores: Array, units: Units, member: Array) -> "Side":
+    def of(cls, scores: Array, units: Units, is_member: Array) -> "Side":
+        """Return the side of the member rows that have any weight."""
         if units.weight is None or units.square is None:
-            chosen = scores[member]
+            chosen = scores[is_member]
             chosen.sort()
             return cls(chosen)
-        rows = np.flatnonzero(member & (units.weight > 0))
+        rows = np.flatnonzero(is_member & (units.weight > 0))
         rows = rows[np.argsort(scores[rows])]
-        masses = _running(units.weight[rows])
-        return cls(scores[rows], masses, _running(units.square[rows]) if units.weighted else masses)
+        running_weight = _running(units.weight[rows])
+        running_square = _running(units.square[rows]) if units.weighted else running_weight
+        return cls(scores[rows], running_weight, running_square)
 
     @classmethod
     def merged(cls, sides: list["Side"]) -> "Side":
-        """The sum of several sides, with one entry for each distinct score."""
+        """Return the sum of several sides, with one entry for each distinct score."""
         scores, index = np.unique(np.concatenate([side.scores for side in sides]), return_inverse=True)
-        edges = [np.arange(len(side) + 1) for side in sides]
-        mass = np.concatenate([np.diff(side.weight(at)) for side, at in zip(sides, edges, strict=True)])
-        square = np.concatenate([np.diff(side.square(at)) for side, at in zip(sides, edges, strict=True)])
-        return cls(scores, _running(np.bincount(index, mass)), _running(np.bincount(index, square)))
+        weights = np.concatenate([side.weights() for side in sides])
+        squares = np.concatenate([side.squares() for side in sides])
+        return cls(scores, _running(np.bincount(index, weights)), _running(np.bincount(index, squares)))
 
     def __len__(self) -> int:
         return len(self.scores)
 
-    def weight(self, before: Any) -> Any:
-        return before * 1.0 if self.masses is None else self.masses[before]
+    def weight_before(self, places: Numbers) -> Numbers:
+        """Return the weight of the entries before each place."""
+        return places * 1.0 if self.running_weight is None else self.running_weight[places]
 
-    def square(self, before: Any) -> Any:
-        return before * 1.0 if self.squares is None else self.squares[before]
+    def square_before(self, places: Numbers) -> Numbers:
+        """Return the sum of the squared weights before each place."""
+        return places * 1.0 if self.running_square is None else self.running_square[places]
+
+    def weights(self) -> Array:
+        """Return each entry's weight, shape (n,)."""
+        return np.ones(len(self)) if self.running_weight is None else np.diff(self.running_weight)
+
+    def squares(self) -> Array:
+        """Return each entry's squared weight, shape (n,)."""
+        return np.ones(len(self)) if self.running_square is None else np.diff(self.running_square)
 
     @property
     def total(self) -> float:
-        return float(self.weight(len(self)))
+        """The sum of the weights."""
+        return float(self.weight_before(len(self)))
+
+    @property
+    def total_square(self) -> float:
+        """The sum of the squared weights."""
+        return float(self.square_before(len(self)))
 
     @property
     def size(self) -> float:
         """Kish's effective number of rows."""
-        return self.total**2 / float(self.square(len(self)))
+        return self.total**2 / self.total_square
 
-    def reaching(self, thresholds: Any) -> Any:
-        """The mass with score >= threshold."""
-        return self.total - self.weight(np.searchsorted(self.scores, thresholds))
+    def reaching(self, thresholds: Numbers) -> Numbers:
+        """Return the weight with score >= each threshold."""
+        return self.total - self.weight_before(np.searchsorted(self.scores, thresholds))
 
     def quantiles(self, shares: Array) -> Array:
+        """Return the score at each share of the weight, without interpolation."""
         places: Array = shares * self.total
-        if self.masses is not None:
-            places = np.searchsorted(self.masses, places, "right") - 1
+        if self.running_weight is not None:
+            places = np.searchsorted(self.running_weight, places, "right") - 1
         return self.scores[np.clip(places.astype(np.int64), 0, len(self) - 1)]
 
-    def bins(self, cuts: Array) -> tuple[Array, Array, Array]:
-        """Mass, squared weight and summed score in the len(cuts) + 1 bins that the cuts close from above."""
+    def bins(self, cuts: Array) -> BinSums:
+        """Return the sums in the len(cuts) + 1 bins that the cuts close from above."""
         edges = np.concatenate([[0], np.searchsorted(self.scores, cuts, "right"), [len(self)]])
         filled = np.flatnonzero(np.diff(edges))
-        sums = np.zeros(len(cuts) + 1)
-        weighted = self.scores if self.masses is None else self.scores * np.diff(self.masses)
-        sums[filled] = np.add.reduceat(weighted, edges[filled])
-        mass, squares = np.diff(self.weight(edges)), self.square(edges)
+        weighted_scores = self.scores if self.running_weight is None else self.scores * self.weights()
+        score_sum = np.zeros(len(cuts) + 1)
+        score_sum[filled] = np.add.reduceat(weighted_scores, edges[filled])
+        weight, running_square = np.diff(self.weight_before(edges)), self.square_before(edges)
         # After a huge weight, a running sum can round a small one's square away.
-        return mass, np.maximum(np.diff(squares), (mass > 0) * np.spacing(squares[1:])), sums
+        least_square = np.where(weight > 0, np.spacing(running_square[1:]), 0.0)
+        return BinSums(weight, np.maximum(np.diff(running_square), least_square), score_sum)
 
     def negated(self) -> "Side":
-        masses, squares = (None if sums is None else sums[-1] - sums[::-1] for sums in (self.masses, self.squares))
-        return Side(-self.scores[::-1], masses, squares)
+        """Return the same rows with their scores negated."""
+        return Side(-self.scores[::-1], _reversed(self.running_weight), _reversed(self.running_square))
 
 
 @dataclass(frozen=True)
 class Steps:
-    """Some consecutive distinct scores of the positives, and where they fall in each side."""
+    """Some consecutive distinct scores of the positives (levels), and where they fall in each side.
+
+    `levels` and `through` have shape (levels,), and the other two (levels + 1,).
+    """
 
     levels: Array
     positives: Array  # places before each level, and after the last
@@ -106,15 +144,19 @@ class Steps:
 
 @dataclass(frozen=True)
 class Ranking:
+    """The sorted scores of one class's rows, and of all the others."""
+
     positives: Side
     negatives: Side
 
     @classmethod
     def of(cls, scores: Array, is_positive: Array, units: Units) -> "Ranking":
+        """Return the ranking of rows. Both arrays have shape (rows,)."""
         return cls(Side.of(scores, units, is_positive), Side.of(scores, units, ~is_positive))
 
     @classmethod
     def merged(cls, parts: list["Ranking"]) -> "Ranking":
+        """Return the ranking of all the parts' rows together."""
         return cls(Side.merged([part.positives for part in parts]), Side.merged([part.negatives for part in parts]))
 
     @property
@@ -124,32 +166,37 @@ class Ranking:
 
     @property
     def has_both(self) -> bool:
+        """Whether there are positives and negatives, without which no area is defined."""
         return len(self.sides) == 2
 
     @property
     def total(self) -> float:
+        """The weight of all the rows."""
         return self.positives.total + self.negatives.total
 
     def mapped(self, monotone: Callable[[Array], Array]) -> "Ranking":
-        """The same rows, with their scores put through a function that keeps their order."""
+        """Return the same rows, with their scores put through a function that keeps their order."""
         return Ranking(*(replace(side, scores=monotone(side.scores)) for side in (self.positives, self.negatives)))
 
     def flipped(self) -> "Ranking":
-        """The other class's ranking, by the negated scores."""
+        """Return the other class's ranking, by the negated scores."""
         return Ranking(self.negatives.negated(), self.positives.negated())
 
-    def outcomes(self, thresholds: Any) -> Array:
-        """TP, FP, FN and TN when a score that reaches the threshold is flagged."""
+    def outcomes(self, thresholds: Numbers) -> Array:
+        """Return TP, FP, FN and TN, shape (4, thresholds), when a score that reaches the threshold is flagged."""
         hits, false_alarms = self.positives.reaching(thresholds), self.negatives.reaching(thresholds)
         return np.array([hits, false_alarms, self.positives.total - hits, self.negatives.total - false_alarms])
 
     def steps(self) -> Iterator[Steps]:
+        """Yield the levels from the lowest, in runs short enough to stay in the processor's cache."""
         positives, negatives, start = self.positives.scores, self.negatives.scores, 0
         while start < len(positives):
-            stop = int(positives.searchsorted(positives[min(start + BLOCK // 4, len(positives)) - 1], "right"))
-            first = start + run_starts(positives[start:stop])
+            last_level = positives[min(start + BLOCK // 4, len(positives)) - 1]
+            stop = int(positives.searchsorted(last_level, "right"))  # a tie is never split
+            first = start + _run_starts(positives[start:stop])
             levels = positives[first]
-            low, high = negatives.searchsorted([levels[0], positives[stop] if stop < len(positives) else np.inf])
+            next_level = positives[stop] if stop < len(positives) else np.inf
+            low, high = negatives.searchsorted([levels[0], next_level])
             window = negatives[low:high]
             below = window.searchsorted(levels)
             has_ties = len(window) and (window.take(below, mode="clip") == levels).any()

@@ -1,16 +1,17 @@
 """Metrics that are a share of some rows: accuracy, and one class's precision, recall and the like."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from reportgen.stats.confusion import FN, FP, TN, TP, Confusion
-from reportgen.stats.intervals import Interval, Measure, Ratio, Statistic, Undefined, proportion
-from reportgen.stats.sample import Array, Sample
+from reportgen.stats.intervals import NO_ROWS, Interval, Measure, Statistic, Undefined
+from reportgen.stats.ratio import Ratio, proportion
+from reportgen.stats.sample import Array, Numbers, Sample
 
 
 def _outcome(sample: Sample, label: int) -> Array:
+    """Return which of TP, FP, FN and TN each row is. They are numbered so that this sum gives them."""
     return (sample.actual != label) + 2 * (sample.predicted != label)
 
 
@@ -20,28 +21,36 @@ class Rate:
 
     hits: tuple[int, ...]
     misses: tuple[int, ...]
-    undefined: str
+    undefined: str  # the reason to give when there is neither
 
-    def of_counts(self, outcomes: Any) -> Any:
-        """From TP, FP, FN and TN, which may be arrays over thresholds."""
+    @property
+    def has_fixed_rows(self) -> bool:
+        """Whether the rows below the line are the same for every model, as McNemar's test needs."""
+        return {*self.hits, *self.misses} in ({TP, FN}, {FP, TN}, {TP, FP, FN, TN})
+
+    def of_counts(self, outcomes: Array) -> Numbers:
+        """Return the rate from TP, FP, FN and TN, shape (4,) or (4, thresholds)."""
         hits = sum(outcomes[kind] for kind in self.hits)
         return hits / (hits + sum(outcomes[kind] for kind in self.misses))
 
     def is_hit(self, sample: Sample, label: int) -> Array:
+        """Return whether each row counts above the line, shape (rows,)."""
         return np.isin(_outcome(sample, label), self.hits)
 
     def ratio(self, confusion: Confusion, label: int) -> Ratio:
+        """Return the sums behind one class's rate."""
         counts, products = confusion.outcomes[label].tolist(), confusion.products[label].tolist()
         hits, every = self.hits, self.hits + self.misses
         return Ratio(
-            sum([counts[kind] for kind in hits]),
-            sum([counts[kind] for kind in every]),
-            sum([products[first][second] for first in hits for second in hits]),
-            sum([products[first][second] for first in hits for second in every]),
-            sum([products[first][second] for first in every for second in every]),
+            top=sum([counts[kind] for kind in hits]),
+            bottom=sum([counts[kind] for kind in every]),
+            top_top=sum([products[first][second] for first in hits for second in hits]),
+            top_bottom=sum([products[first][second] for first in hits for second in every]),
+            bottom_bottom=sum([products[first][second] for first in every for second in every]),
         )
 
     def measure(self, confusion: Confusion, label: int) -> Measure:
+        """Return one class's rate against the rest, with Wilson's interval."""
         ratio = self.ratio(confusion, label)
         if ratio.bottom <= 0 or ratio.bottom_bottom <= 0:
             return Undefined(self.undefined)
@@ -57,10 +66,12 @@ class Rate:
 class F1(Rate):
     """F1 is 2J / (1 + J) for the proportion J = TP / (TP + FP + FN), so J's interval carries over."""
 
-    def of_counts(self, outcomes: Any) -> Any:
+    def of_counts(self, outcomes: Array) -> Numbers:
+        """Return F1 from TP, FP, FN and TN, shape (4,) or (4, thresholds)."""
         return 2 * outcomes[TP] / (2 * outcomes[TP] + outcomes[FP] + outcomes[FN])
 
     def measure(self, confusion: Confusion, label: int) -> Measure:
+        """Return one class's F1, with Wilson's interval for J mapped to it."""
         overlap = super().measure(confusion, label)
         if isinstance(overlap, Undefined):
             return overlap
@@ -69,7 +80,7 @@ class F1(Rate):
 
         def limits(z: float) -> Interval:
             low, high = overlap.limits(z)
-            return 2 * low / (1 + low), 2 * high / (1 + high)
+            return Interval(2 * low / (1 + low), 2 * high / (1 + high))
 
         value = float(self.of_counts(confusion.outcomes[label]))
         return Statistic(
@@ -83,21 +94,22 @@ class F1(Rate):
         )
 
 
-_NO_ROWS, _NO_OTHERS = "no row is of this class", "every row is of this class"
+_NO_OTHERS = "every row is of this class"
 PRECISION = Rate((TP,), (FP,), "this class is never predicted")
-RECALL = Rate((TP,), (FN,), _NO_ROWS)
+RECALL = Rate((TP,), (FN,), NO_ROWS.reason)
 F1_SCORE = F1((TP,), (FP, FN), "this class neither occurs nor is predicted")
 SPECIFICITY = Rate((TN,), (FP,), _NO_OTHERS)
 NPV = Rate((TN,), (FN,), "this class is always predicted")
 FALSE_POSITIVE_RATE = Rate((FP,), (TN,), _NO_OTHERS)
-FALSE_NEGATIVE_RATE = Rate((FN,), (TP,), _NO_ROWS)
+FALSE_NEGATIVE_RATE = Rate((FN,), (TP,), NO_ROWS.reason)
 SELECTION_RATE = Rate((TP, FP), (FN, TN), "there are no rows")
 
 
-def is_right(sample: Sample) -> Array:
+def _is_right(sample: Sample) -> Array:
     return (sample.actual == sample.predicted).astype(float)
 
 
 def accuracy(confusion: Confusion) -> Statistic:
-    ratio = Ratio.mean_of(is_right(confusion.cells), confusion.cells.units)
-    return proportion(ratio, lambda sample: (is_right(sample) - ratio.value) / ratio.bottom, by_cell=True)
+    """Return the share of rows that are right, with Wilson's interval."""
+    ratio = Ratio.mean_of(_is_right(confusion.cells), confusion.cells.units)
+    return proportion(ratio, lambda sample: (_is_right(sample) - ratio.value) / ratio.bottom, by_cell=True)

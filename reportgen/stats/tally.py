@@ -1,141 +1,175 @@
 """Everything that the metrics read from a set of rows, each part computed once and on demand."""
 
-import copy
 import operator
-from collections.abc import Callable
-from functools import cache, partial, reduce
-from typing import Any, Generic, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial, reduce
 
 from reportgen.stats import losses
-from reportgen.stats.areas import PrecisionArea, RocArea, slots_of
-from reportgen.stats.calibration import Calibration, stated_and_happened
-from reportgen.stats.class_areas import ClassAreas, class_area
-from reportgen.stats.composites import Smoothed
+from reportgen.stats.area_intervals import AreaName, measure_area
+from reportgen.stats.areas import slots_of
+from reportgen.stats.calibration import Calibration, forecasts
+from reportgen.stats.class_areas import ClassAreas, measure_class_areas
 from reportgen.stats.confusion import Confusion
-from reportgen.stats.intervals import Measure, Ratio
+from reportgen.stats.intervals import Measure
 from reportgen.stats.ranking import Ranking
+from reportgen.stats.ratio import Ratio
 from reportgen.stats.sample import Array, Sample, Task
+from reportgen.stats.smoothing import Smoothed
 
-T = TypeVar("T")
 TOP_LABEL = -1  # the ranking of the top probability by whether it was right
 
 
-class _lazy(Generic[T]):
-    """cached_property without Python 3.11's lock, which makes threads wait on each other's tallies."""
+class Tally(ABC):
+    """A confusion matrix, mean losses and rankings, and what follows from those three.
 
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
+    A `RowsTally` computes them from its rows; a `SummedTally` is given them, and has no `sample`.
+    """
 
-    def __get__(self, instance: Any, owner: Any = None) -> T:
-        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
-        return value
-
-
-class Tally:
-    """Holds the rows, or only sums: `detached` tallies of partitions can be `merged`."""
+    confusion: Confusion
 
     def __init__(self, task: Task, sample: Sample | None) -> None:
-        self.task, self.sample = task, sample
+        self.task = task
+        self.sample = sample
         self.grouped = sample is not None and sample.units.group is not None
-        self._means: dict[str, Ratio] = {}
-        self._rankings: dict[int, Ranking] = {}
-        self._areas: dict[tuple[str, int], Measure] = {}
+        self._areas: dict[tuple[AreaName, int], Measure] = {}
+        self._slots: dict[int, Array] = {}
+
+    @abstractmethod
+    def mean(self, name: str) -> Ratio:
+        """Return the mean over rows of one of `losses.PER_ROW`."""
+
+    @abstractmethod
+    def _rank(self, label: int) -> Ranking:
+        """Return the ranking for one of `ranked_labels`."""
 
     @property
-    def rows(self) -> Sample:
-        assert self.sample is not None
-        return self.sample
+    def ranked_labels(self) -> list[int]:
+        """The labels from whose rankings every curve and area follows."""
+        if self.task.kind is None:
+            return []
+        if self.task.is_binary:
+            return [self.task.positive_class]
+        return [*range(self.task.classes), TOP_LABEL]
 
-    def for_task(self, task: Task) -> "Tally":
-        """Return the same sums under a task that differs in its threshold alone."""
-        tally = copy.copy(self)
-        tally.task = task
-        return tally
+    def ranking(self, label: int) -> Ranking:
+        """Return one class's scores against the rest, or with many classes the ranking for `TOP_LABEL`."""
+        if not self.task.is_binary:
+            return self._rank(label)  # not kept: holding them all would double the memory
+        if label == self.task.positive_class:
+            return self._positive_ranking
+        return self._positive_ranking.flipped()
 
-    def take(self, rows: Array) -> "Tally":
-        return Tally(self.task, self.rows.take(rows))
+    @cached_property
+    def _positive_ranking(self) -> Ranking:
+        return self._rank(self.task.positive_class)
 
-    @_lazy
-    def confusion(self) -> Confusion:
-        return Confusion.of(self.rows, self.task.labels)
-
-    @_lazy
+    @cached_property
     def smoothed(self) -> Smoothed:
+        """The confusion matrix with imagined rows, for the intervals of whole-matrix metrics."""
         return Smoothed(self.confusion)
 
+    @cached_property
+    def calibration(self) -> Calibration:
+        """The calibration of the positive class's probability or, with many classes, of the top one."""
+        label = self.task.positive_class if self.task.is_binary else TOP_LABEL
+        return Calibration(self.ranking(label), self.task, self.sample if self.grouped else None)
+
+    @cached_property
+    def class_areas(self) -> ClassAreas:
+        """With many classes: each one's areas, and their averages."""
+        return measure_class_areas(self.ranking, self.task.classes, self.confusion, self.sample)
+
+    def area(self, name: AreaName, label: int) -> Measure:
+        """Return one class's ROC AUC or average precision against the rest."""
+        if not self.task.is_binary:
+            by_class = self.class_areas.roc_auc if name == "roc_auc" else self.class_areas.average_precision
+            return by_class[label]
+        if name == "roc_auc" and self._positive_ranking.has_both:
+            label = self.task.positive_class  # both classes have the same
+        if (name, label) not in self._areas:
+            ranking = self.ranking(label)
+            slots = partial(self._slots_in, ranking, label)
+            self._areas[name, label] = measure_area(name, ranking, self.confusion, label, slots, self.sample)
+        return self._areas[name, label]
+
+    def _slots_in(self, ranking: Ranking, label: int) -> Array:
+        """Place the rows in a ranking, once for both areas. Only groups and paired tests ask for this."""
+        if label not in self._slots:
+            assert self.sample is not None
+            scores = self.sample.scores_for(label, self.task)
+            self._slots[label] = slots_of(ranking, scores, self.sample.actual == label)
+        return self._slots[label]
+
+
+class RowsTally(Tally):
+    """The tally of rows that are at hand."""
+
+    def __init__(self, task: Task, rows: Sample) -> None:
+        super().__init__(task, rows)
+        self.rows = rows
+        self._means: dict[str, Ratio] = {}
+
+    @cached_property
+    def confusion(self) -> Confusion:  # type: ignore[override]
+        """The rows' confusion matrix."""
+        return Confusion.of(self.rows, self.task.labels)
+
     def mean(self, name: str) -> Ratio:
+        """Return the mean over rows of one of `losses.PER_ROW`."""
         if name not in self._means:
             per_row = losses.PER_ROW[name]
             parts = (Ratio.mean_of(per_row(block, self.task), block.units) for block in self.rows.blocks())
             self._means[name] = reduce(operator.add, parts)
         return self._means[name]
 
-    def ranking(self, label: int) -> Ranking:
-        """For two classes it is kept; for many, holding them all would double the memory."""
-        if label in self._rankings:
-            return self._rankings[label]
-        if self.task.positive is not None and label != self.task.positive:
-            return self.ranking(self.task.positive).flipped()
-        ranking = Ranking.of(*self._scored(label), self.rows.units)
-        if self.task.positive is not None:
-            self._rankings[label] = ranking
-        return ranking
-
-    def _scored(self, label: int) -> tuple[Array, Array]:
+    def _rank(self, label: int) -> Ranking:
         rows = self.rows
-        assert rows.scores is not None
         if label == TOP_LABEL:
-            return stated_and_happened(rows, self.task)
-        if self.task.positive is None:
-            return rows.scores[label], rows.actual == label
-        return rows.scores if label == self.task.positive else -rows.scores, rows.actual == label
+            top = forecasts(rows, self.task)
+            return Ranking.of(top.stated, top.happened, rows.units)
+        return Ranking.of(rows.scores_for(label, self.task), rows.actual == label, rows.units)
 
-    @_lazy
-    def class_areas(self) -> ClassAreas:
-        return ClassAreas(self.ranking, self.task.classes, self.confusion, self.sample)
+    def take(self, rows: Array) -> "RowsTally":
+        """Return the tally of the rows at these places."""
+        return RowsTally(self.task, self.rows.take(rows))
 
-    def area(self, name: str, label: int) -> Measure:
-        """One class's `roc_auc` or `average_precision`."""
-        if self.task.positive is None:
-            return getattr(self.class_areas, name)[label]
-        if name == "roc_auc" and self.ranking(self.task.positive).has_both:
-            label = self.task.positive
-        if (name, label) not in self._areas:
-            ranking = self.ranking(label)
-            slots = cache(lambda: slots_of(ranking, *self._scored(label)))
-            for kind, area in (("roc_auc", RocArea), ("average_precision", PrecisionArea)):
-                if kind == name or label == self.task.positive:
-                    self._areas[kind, label] = class_area(area(ranking), self.confusion, label, slots, self.sample)
-        return self._areas[name, label]
+    def detached(self, coarsen: Callable[[int, Array], Array]) -> "SummedTally":
+        """Return the sums without the rows. `coarsen` puts a label's scores on a grid; counts and losses stay exact."""
+        means = {name: self.mean(name) for name in losses.names_for(self.task)}
+        rankings = {
+            label: Ranking.merged([self.ranking(label).mapped(partial(coarsen, label))]) for label in self.ranked_labels
+        }
+        return SummedTally(self.task, self.confusion, means, rankings)
 
-    @_lazy
-    def calibration(self) -> Calibration:
-        ranking = self.ranking(TOP_LABEL if self.task.positive is None else self.task.positive)
-        return Calibration(ranking, self.task, self.sample if self.grouped else None)
 
-    @property
-    def ranked_labels(self) -> list[int]:
-        if self.task.kind is None:
-            return []
-        return [*range(self.task.classes), TOP_LABEL] if self.task.positive is None else [self.task.positive]
+class SummedTally(Tally):
+    """Sums without their rows: small enough to send between processes, and those of partitions add up."""
 
-    def detached(self, coarsen: Callable[[int, Array], Array]) -> "Tally":
-        """The sums without the rows. `coarsen` puts a class's scores on a grid; counts and losses stay exact."""
-        task, sums = self.task, Tally(self.task, None)
-        vars(sums)["confusion"] = self.confusion
-        if task.kind is None:
-            return sums
-        many = task.positive is None
-        names = [name for name in losses.PER_ROW if (many if name.startswith("top_") else task.has_probabilities)]
-        sums._means = {name: self.mean(name) for name in names}
-        for label in self.ranked_labels:
-            sums._rankings[label] = Ranking.merged([self.ranking(label).mapped(partial(coarsen, label))])
-        return sums
+    def __init__(
+        self, task: Task, confusion: Confusion, means: Mapping[str, Ratio], rankings: Mapping[int, Ranking]
+    ) -> None:
+        super().__init__(task, None)
+        self.confusion = confusion
+        self._means = means
+        self._rankings = rankings
 
     @classmethod
-    def merged(cls, parts: list["Tally"]) -> "Tally":
-        first, total = parts[0], cls(parts[0].task, None)
-        vars(total)["confusion"] = Confusion.merged([part.confusion for part in parts])
-        total._means = {name: reduce(operator.add, (part._means[name] for part in parts)) for name in first._means}
-        total._rankings = {key: Ranking.merged([part._rankings[key] for part in parts]) for key in first._rankings}
-        return total
+    def merged(cls, parts: Sequence["SummedTally"]) -> "SummedTally":
+        """Return the tally of all the parts' rows together."""
+        first = parts[0]
+        confusion = Confusion.merged([part.confusion for part in parts])
+        means = {name: reduce(operator.add, (part.mean(name) for part in parts)) for name in first._means}
+        rankings = {label: Ranking.merged([part.ranking(label) for part in parts]) for label in first.ranked_labels}
+        return cls(first.task, confusion, means, rankings)
+
+    def for_task(self, task: Task) -> "SummedTally":
+        """Return the same sums under a task that differs in its threshold alone."""
+        return SummedTally(task, self.confusion, self._means, self._rankings)
+
+    def mean(self, name: str) -> Ratio:
+        """Return the mean over rows of one of `losses.PER_ROW`."""
+        return self._means[name]
+
+    def _rank(self, label: int) -> Ranking:
+        return self._rankings[label]

@@ -13,10 +13,12 @@ def test_slope_and_intercept(rows, weight):
     table = scored(rows)
     odds = 0.4 + 1.5 * logit(table["s"].to_numpy())
     options = {"family": sm.families.Binomial(), "var_weights": table[weight] if weight else None}
-    found = metrics(table.assign(s=expit(odds)), weight=weight)
+    measured = metrics(table.assign(s=expit(odds)), weight=weight)
     slope = sm.GLM(table["y"], sm.add_constant(odds), **options).fit().params.iloc[1]
     intercept = sm.GLM(table["y"], np.ones(rows), offset=odds, **options).fit().params.iloc[0]
-    assert [found["calibration_slope"], found["calibration_intercept"]] == pytest.approx([slope, intercept], abs=2e-6)
+    assert [measured["calibration_slope"], measured["calibration_intercept"]] == pytest.approx(
+        [slope, intercept], abs=2e-6
+    )
 
 
 def test_logits_give_what_their_probabilities_give():

@@ -37,18 +37,18 @@ def test_the_picker_has_the_matrix_at_each_threshold():
 def test_candidates_are_the_best_of_all_thresholds():
     table = scored(150).round(2)
     actual, levels = table["y"], table["s"].unique()
-    found = curves(table, costs={"false_positive": 1, "false_negative": 4})["candidates"]
+    measured = curves(table, costs={"false_positive": 1, "false_negative": 4})["candidates"]
     x, y, _ = roc_curve(actual, table["s"])
     costs = [np.where(table["s"] >= level, 1 - actual, 4 * actual).mean() for level in levels]
-    assert found["f1"]["f1"] == pytest.approx(max(f1_score(actual, table["s"] >= level) for level in levels))
-    assert found["youden"]["recall"] - found["youden"]["false_positive_rate"] == pytest.approx(max(y - x))
-    assert found["expected_cost"]["expected_cost"] == pytest.approx(min(costs))
+    assert measured["f1"]["f1"] == pytest.approx(max(f1_score(actual, table["s"] >= level) for level in levels))
+    assert measured["youden"]["recall"] - measured["youden"]["false_positive_rate"] == pytest.approx(max(y - x))
+    assert measured["expected_cost"]["expected_cost"] == pytest.approx(min(costs))
 
 
 def test_gains_and_the_decision_curve():
     table = scored(1000)
-    found, ordered = curves(table), table.sort_values("s", ascending=False)["y"].cumsum().to_numpy()
-    assert found["gains"]["captured"] == pytest.approx(ordered[99::100] / ordered[-1])
-    for risk, benefit in zip(found["decision"]["threshold"], found["decision"]["model"], strict=True):
+    measured, ordered = curves(table), table.sort_values("s", ascending=False)["y"].cumsum().to_numpy()
+    assert measured["gains"]["captured"] == pytest.approx(ordered[99::100] / ordered[-1])
+    for risk, benefit in zip(measured["decision"]["threshold"], measured["decision"]["model"], strict=True):
         wanted = ((table["s"] >= risk) * np.where(table["y"], 1, -risk / (1 - risk))).mean()
         assert benefit == pytest.approx(wanted, abs=1e-4)

@@ -28,8 +28,8 @@ def test_auc_interval_is_delong_on_the_logit_scale():
     auc = wins.mean()
     variance = wins.mean(axis=1).var(ddof=1) / len(yes) + wins.mean(axis=0).var(ddof=1) / len(no)
     ends = np.log(auc / (1 - auc)) + np.array([-1.96, 1.96]) * np.sqrt(variance) / (auc * (1 - auc))
-    found = first(results(table))["test"]["metrics"]["roc_auc"]
-    assert [found["low"], found["high"]] == pytest.approx(1 / (1 + np.exp(-ends)), abs=3e-5)
+    measured = first(results(table))["test"]["metrics"]["roc_auc"]
+    assert [measured["low"], measured["high"]] == pytest.approx(1 / (1 + np.exp(-ends)), abs=3e-5)
 
 
 @pytest.mark.parametrize("rows", [4, 100, 10_000])
@@ -63,5 +63,7 @@ def test_confidence_sets_the_width():
     ids=str,
 )
 def test_coverage(scenario):
-    found = coverage(scenario, 1000, ["accuracy", "balanced_accuracy", "precision", "recall", "f1", "roc_auc"], 300_000)
-    assert {name: share for name, share in found.items() if not 0.93 <= share <= 0.98} == {}
+    measured = coverage(
+        scenario, 1000, ["accuracy", "balanced_accuracy", "precision", "recall", "f1", "roc_auc"], 300_000
+    )
+    assert {name: share for name, share in measured.items() if not 0.93 <= share <= 0.98} == {}

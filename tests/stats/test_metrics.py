@@ -24,7 +24,7 @@ def sample(seed, classes):
 
 
 def of_labels(actual, predicted, weight):
-    found = {
+    measured = {
         "accuracy": sk.accuracy_score(actual, predicted, sample_weight=weight),
         "balanced_accuracy": sk.balanced_accuracy_score(actual, predicted, sample_weight=weight),
         "mcc": sk.matthews_corrcoef(actual, predicted, sample_weight=weight) if len(set(predicted)) > 1 else None,
@@ -32,10 +32,10 @@ def of_labels(actual, predicted, weight):
     }
     for average in ("macro", "weighted"):
         scores = sk.precision_recall_fscore_support(actual, predicted, average=average, sample_weight=weight)
-        found |= {
+        measured |= {
             f"{name}_{average}": value for name, value in zip(("precision", "recall", "f1"), scores, strict=False)
         }
-    return found
+    return measured
 
 
 def of_class(is_actual, is_predicted, score, weight):
@@ -62,27 +62,27 @@ def ece(stated, happened, weight):
 
 
 def assert_per_class(test, actual, predicted, scores, weight):
-    for label, found in enumerate(test["per_class"].values()):
+    for label, measured in enumerate(test["per_class"].values()):
         wanted = of_class(actual == label, predicted == label, scores[:, label], weight)
-        assert {name: found[name]["value"] for name in wanted} == pytest.approx(wanted, abs=1e-11)
+        assert {name: measured[name]["value"] for name in wanted} == pytest.approx(wanted, abs=1e-11)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_two_classes(seed):
     actual, scores, weight = sample(seed, 2)
     score, costs = scores[:, 1], {"false_positive": 2, "false_negative": 7}
-    predicted, mass = (score >= 0.4).astype(int), np.ones(len(actual)) if weight is None else weight
+    predicted, row_weight = (score >= 0.4).astype(int), np.ones(len(actual)) if weight is None else weight
     test = first(reportgen.evaluate(actual, score=score, threshold=0.4, weight=weight, costs=costs).results)["test"]
     wanted = of_labels(actual, predicted, weight) | of_class(actual == 1, predicted == 1, score, weight)
     wanted |= {
         "log_loss": sk.log_loss(actual, score, sample_weight=weight),
         "brier": sk.brier_score_loss(actual, score, sample_weight=weight),
-        "ece": ece(score, actual, mass),
+        "ece": ece(score, actual, row_weight),
         "net_benefit": np.average(predicted * np.where(actual, 1, -0.4 / 0.6), weights=weight),
         "expected_cost": np.average(np.array([[0, 2], [7, 0]])[actual, predicted], weights=weight),
     }
-    found = {name: value for name, value in values(test).items() if not name.startswith("calibration_")}
-    assert found == pytest.approx(wanted, abs=1e-11)
+    measured = {name: value for name, value in values(test).items() if not name.startswith("calibration_")}
+    assert measured == pytest.approx(wanted, abs=1e-11)
     assert_per_class(test, actual, predicted, np.column_stack([-score, score]), weight)
 
 
@@ -90,23 +90,30 @@ def test_two_classes(seed):
 def test_many_classes(seed):
     classes = [3, 4, 7][seed // 10]
     actual, scores, weight = sample(seed, classes)
-    predicted, mass, labels = scores.argmax(axis=1), np.ones(len(actual)) if weight is None else weight, range(classes)
+    predicted, row_weight, labels = (
+        scores.argmax(axis=1),
+        np.ones(len(actual)) if weight is None else weight,
+        range(classes),
+    )
     test = first(reportgen.evaluate(actual, scores=scores, classes=labels, weight=weight).results)["test"]
 
-    def auc(own, rows=slice(None)):
-        return sk.roc_auc_score(actual[rows] == own, scores[rows, own], sample_weight=mass[rows])
+    def auc(label, rows=slice(None)):
+        return sk.roc_auc_score(actual[rows] == label, scores[rows, label], sample_weight=row_weight[rows])
 
     present = np.unique(actual)
     wanted = of_labels(actual, predicted, weight) | {
         "roc_auc": np.mean([*map(auc, present)]),
-        "roc_auc_weighted": np.average([*map(auc, present)], weights=np.bincount(actual, mass)),
+        "roc_auc_weighted": np.average([*map(auc, present)], weights=np.bincount(actual, row_weight)),
         "roc_auc_ovo": np.mean([auc(a, np.isin(actual, [a, b])) for a, b in itertools.permutations(present, 2)]),
         "average_precision": np.mean(
-            [sk.average_precision_score(actual == own, scores[:, own], sample_weight=mass) for own in present]
+            [
+                sk.average_precision_score(actual == label, scores[:, label], sample_weight=row_weight)
+                for label in present
+            ]
         ),
         "log_loss": sk.log_loss(actual, scores, sample_weight=weight, labels=labels),
         "brier": np.average(((scores - np.eye(classes)[actual]) ** 2).sum(axis=1), weights=weight),
-        "ece": ece(scores.max(axis=1), predicted == actual, mass),
+        "ece": ece(scores.max(axis=1), predicted == actual, row_weight),
     }
     for k in (3, 5):
         top = sk.top_k_accuracy_score(actual, scores, k=k, sample_weight=weight, labels=labels)
@@ -118,13 +125,13 @@ def test_many_classes(seed):
 def test_rows_past_one_block():
     table = scored(300_000)
     table["s"] = np.where(table["age"] < 30, table["s"].round(2), table["s"])
-    found = values(first(results(table))["test"])
+    measured = values(first(results(table))["test"])
     for name, oracle in (
         ("roc_auc", sk.roc_auc_score),
         ("average_precision", sk.average_precision_score),
         ("log_loss", sk.log_loss),
     ):
-        assert found[name] == pytest.approx(oracle(table["y"], table["s"]), abs=1e-11)
+        assert measured[name] == pytest.approx(oracle(table["y"], table["s"]), abs=1e-11)
 
 
 SAMPLES = {
@@ -134,11 +141,11 @@ SAMPLES = {
 
 
 def test_every_metric_has_a_value_and_an_interval_around_it():
-    found = {}
+    measured = {}
     for table, spec in SAMPLES.values():
-        found |= first(results(table, **spec))["test"]["metrics"]
-    assert found.keys() == METRICS.keys()
-    for name, estimate in found.items():
+        measured |= first(results(table, **spec))["test"]["metrics"]
+    assert measured.keys() == METRICS.keys()
+    for name, estimate in measured.items():
         assert estimate["low"] < estimate["value"] < estimate["high"] or name == "ece", name
         assert estimate["method"]
 

@@ -4,8 +4,12 @@ from scipy import stats
 from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.power import NormalIndPower
 
 from reportgen.stats import paired
+from reportgen.stats.metrics import METRICS
+from reportgen.stats.sample import Sample, Task
+from reportgen.stats.tally import RowsTally
 from tests.support import results, scored
 
 TWO = {"a": {"score": "s"}, "b": {"score": "weak"}}
@@ -36,9 +40,9 @@ def test_paired_delong():
         wins.append((yes[:, None] > no) + (yes[:, None] == no) / 2)
     gap = wins[0] - wins[1]
     deviation = np.sqrt(gap.mean(axis=1).var(ddof=1) / len(gap) + gap.mean(axis=0).var(ddof=1) / gap.shape[1])
-    found = results(table, models=TWO)["comparisons"]["b"]["roc_auc"]
-    assert found["low"] == pytest.approx(gap.mean() - 1.959964 * deviation)
-    assert found["p_value"] == pytest.approx(2 * stats.norm.sf(gap.mean() / deviation))
+    measured = results(table, models=TWO)["comparisons"]["b"]["roc_auc"]
+    assert measured["low"] == pytest.approx(gap.mean() - 1.959964 * deviation)
+    assert measured["p_value"] == pytest.approx(2 * stats.norm.sf(gap.mean() / deviation))
 
 
 def test_paired_delta_method_agrees_with_resampling():
@@ -48,6 +52,32 @@ def test_paired_delta_method_agrees_with_resampling():
     f1 = [
         2 * (actual & said)[rows].sum(axis=1) / (actual[rows].sum(axis=1) + said[rows].sum(axis=1)) for said in (a, b)
     ]
-    found = results(table, models=TWO)["comparisons"]["b"]["f1"]
-    assert found["value"] == pytest.approx(f1_score(actual, a) - f1_score(actual, b))
-    assert [found["low"], found["high"]] == pytest.approx(np.quantile(f1[0] - f1[1], [0.025, 0.975]), abs=0.004)
+    measured = results(table, models=TWO)["comparisons"]["b"]["f1"]
+    assert measured["value"] == pytest.approx(f1_score(actual, a) - f1_score(actual, b))
+    assert [measured["low"], measured["high"]] == pytest.approx(np.quantile(f1[0] - f1[1], [0.025, 0.975]), abs=0.004)
+
+
+@pytest.mark.parametrize("confidence", [0.9, 0.95, 0.99])
+def test_the_detectable_difference_has_80_percent_power(confidence):
+    difference = results(scored(300), models=TWO, confidence=confidence)["comparisons"]["b"]["roc_auc"]
+    deviation = difference["value"] / stats.norm.isf(difference["p_value"] / 2)
+    power = NormalIndPower().power(difference["detectable"] / deviation, nobs1=1, alpha=1 - confidence, ratio=0)
+    assert power == pytest.approx(0.8, abs=1e-3)
+
+
+def test_a_true_gap_of_the_detectable_size_is_detected_four_times_in_five():
+    rng, rows, accuracy = np.random.default_rng(0), 2000, METRICS["accuracy"]
+
+    def compare(gap):
+        """The models disagree on a fifth of the rows, and the first is right on `gap` more of all rows."""
+        actual = rng.integers(0, 2, rows)
+        right_model = rng.choice(["first", "second", "both"], rows, p=[0.1 + gap / 2, 0.1 - gap / 2, 0.8])
+        tallies = [
+            RowsTally(Task(2, 2, 1), Sample(actual, np.where(right_model == other, 1 - actual, actual)))
+            for other in ("second", "first")
+        ]
+        return paired.Pair(*tallies).difference(accuracy, *map(accuracy.overall, tallies), 0.95)
+
+    detectable = np.mean([compare(0).detectable for _ in range(20)])
+    power = np.mean([compare(detectable).p_value < 0.05 for _ in range(1000)])
+    assert power == pytest.approx(0.8, abs=0.05)
