@@ -15,6 +15,8 @@ from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.further_columns import FurtherColumns
 from reportgen.inputs.table import Table
 from reportgen.models import splits
+from reportgen.models.data import FeatureSource, SplitData
+from reportgen.models.parallel import Workers
 from reportgen.models.ready import ReadyModel, get_ready
 from reportgen.models.splits import Split
 from reportgen.planning import Plan
@@ -75,10 +77,9 @@ def _predictions(
         has_tuning_rows = "validation" in split.parts or ("train" in split.parts and model.has_folds)
         preflight.check_model(context, name, kind, earlier, has_tuning_rows)
 
-    options = plan.options
-    models = get_ready(
-        plan.loaded, dataset, table, plan.columns, split, plan.fitted, options.trust, options.jobs, options.dask
-    )
+    features = None if table is None else FeatureSource(table, plan.columns, dataset)
+    workers = Workers(plan.options.jobs, on_cluster=plan.options.dask is not None)
+    models = get_ready(SplitData(plan.loaded, dataset, split), features, plan.fitted, plan.options.trust, workers)
     scorers = {}
     for name, model in models.items():
         if model.knows_score_kind:

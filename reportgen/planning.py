@@ -7,8 +7,8 @@ from reportgen.analysis import baseline
 from reportgen.errors import InputError
 from reportgen.inputs.columns import ColumnChoice, choose_columns
 from reportgen.inputs.files import File, one_file
-from reportgen.models import saved
 from reportgen.models.estimators import Trust
+from reportgen.models.loading import FittedModel, is_fitted, load_fitted
 from reportgen.outputs.archive import read_report
 from reportgen.results.comparison import Baseline
 from reportgen.spec.load import LoadedSpec
@@ -31,7 +31,7 @@ class Plan:
     loaded: LoadedSpec
     options: Options
     columns: ColumnChoice
-    fitted: dict[str, saved.Saved]  # the models that are evaluated as they are, by name
+    fitted: dict[str, FittedModel]  # the models that are evaluated as they are, by name
     baseline: Baseline | None
     paths: list[Path]  # every input, none of which an output may replace
 
@@ -56,9 +56,9 @@ def make_plan(loaded: LoadedSpec, options: Options) -> Plan:
         earlier = None if isinstance(options.baseline, Path) else options.baseline
     with_features = {name: model for name, model in loaded.spec.named_models.items() if not model.has_columns}
     fitted = {
-        name: saved.load(loaded, name, options.trust)
+        name: load_fitted(loaded, name, options.trust)
         for name, model in with_features.items()
-        if model.file is not None or (saved.is_fitted(model.estimator) and not model.training_keys)
+        if model.file is not None or (is_fitted(model.estimator) and not model.training_keys)
     }
     feature_names = {name: fitted[name].feature_names if name in fitted else None for name in with_features}
     columns = choose_columns(loaded, feature_names)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from reportgen.core.cases import Study
 from reportgen.errors import InputError, quoted
-from reportgen.models.description import resolved_spec
-from reportgen.models.splits import fold_seed, split_seed
+from reportgen.models.folds import fold_seed
+from reportgen.models.resolved_spec import resolved_spec
+from reportgen.models.splits import split_seed
 from reportgen.results.provenance import GitState, Provenance
 from reportgen.version import VERSION
 

@@ -15,8 +15,16 @@ if TYPE_CHECKING:
 class Predictor(Protocol):
     """A fitted model of any format, which answers in the report's class codes."""
 
+    @property
+    def classes(self) -> list[str]:
+        """The report's classes that the model was fitted on."""
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The columns that `predict` takes: those of its prediction's `features`."""
+
     def predict(self, features: "pd.DataFrame") -> Output:
-        """Return the model's output for rows laid out as its prediction's `features` are."""
+        """Return the model's output for some rows of `features`, changed or not. No row affects another's output."""
 
 
 @dataclass(frozen=True)

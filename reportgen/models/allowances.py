@@ -74,13 +74,13 @@ def _is_grid(value: Any) -> bool:
 
 
 def one_of(*choices: str | bool | None) -> Allowance:
-    """An allowance for these values and no other."""
+    """Return an allowance for these values and no other."""
     written = ["null" if choice is None else str(choice).lower() for choice in choices]
     return Allowance(" or ".join(written), lambda value: value in choices)
 
 
 def arguments(*names: str) -> Allowance:
-    """An allowance for a mapping from these names to numbers, which a library passes on as keywords."""
+    """Return an allowance for a mapping from these names to numbers, which a library passes on as keywords."""
 
     def admits(value: Any) -> bool:
         if not isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Specs and estimators as the record keeps them: plain values, with no memory address, secret or path."""
+"""Estimators as the record keeps them: plain values, with no memory address, secret or path."""
 
 import math
 import os
@@ -7,11 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.inputs.files import public_name
 from reportgen.models.redaction import HIDDEN, is_secret_name, public_value
-from reportgen.models.splits import DEFAULT_TEST_SHARE, fold_seed, split_seed
-from reportgen.spec.base import SpecPart
-from reportgen.spec.schema import Spec
 
 _MOST_ITEMS = 200
 _MOST_DEPTH = 12
@@ -20,7 +16,7 @@ _KEYED_BY_DATA = ("class_weight", "_weights", "vocabulary", "sampling_strategy",
 
 
 def plain(value: Any, depth: int = 0, name: str | None = None) -> Any:
-    """The value of the parameter `name` as JSON can hold it and a report may show it."""
+    """Return the value of the parameter `name` as JSON can hold it and a report may show it."""
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
@@ -69,7 +65,7 @@ def _is_secret_pair(pair: tuple[Any, ...]) -> bool:
 
 
 def secrets(value: Any, depth: int = 0, is_secret: bool = False) -> Iterator[str]:
-    """The values that `plain` hides in an estimator or its parameters, which an error message may repeat."""
+    """Yield the values that `plain` hides in an estimator or its parameters, which an error message may repeat."""
     if depth > _MOST_DEPTH:
         return
     if _has_params(value):
@@ -86,66 +82,16 @@ def secrets(value: Any, depth: int = 0, is_secret: bool = False) -> Iterator[str
 
 
 def final_name(model: Any) -> str:
+    """Return the class name of the estimator that decides: a search's best, a pipeline's last."""
     model = getattr(model, "best_estimator_", model)
     return final_name(model.steps[-1][1]) if hasattr(model, "steps") else type(model).__name__
 
 
 def libraries(estimator: Any, depth: int = 0) -> set[str]:
-    """The top-level modules that an estimator and its parts come from."""
+    """Return the top-level modules that an estimator and its parts come from."""
     if isinstance(estimator, list | tuple):
         return {name for item in estimator[:_MOST_ITEMS] for name in libraries(item, depth + 1)}
     if not _has_params(estimator) or depth > _MOST_DEPTH:
         return set()
-    return {type(estimator).__module__.partition(".")[0]} | libraries(
-        [*estimator.get_params(deep=False).values()], depth + 1
-    )
-
-
-def _location(given: Any) -> Any:
-    if type(given) is dict:
-        return {str(part): _location(item) for part, item in given.items()}
-    if isinstance(given, list):
-        return [_location(item) for item in given]
-    return public_name(str(os.fspath(given))) if isinstance(given, str | os.PathLike) else "(a table in memory)"
-
-
-def _written(part: SpecPart, defaults: tuple[str, ...] = ()) -> dict[str, Any]:
-    """The keys that were given, and these others with their defaults."""
-
-    def value_of(name: str, value: Any) -> Any:
-        if name in ("data", "file", "baseline"):
-            return _location(value)
-        if name in ("params", "grid", "preprocess", "estimator"):
-            return plain(value)
-        if name == "slice" and None in value.values():
-            return [str(column) for column in value]
-        if isinstance(value, SpecPart):
-            return _written(value)
-        if isinstance(value, dict):
-            return {str(key): value_of("", item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [value_of("", item) for item in value]
-        return str(value) if isinstance(value, str) else getattr(value, "as_written", value)
-
-    fields = type(part).model_fields.items()
-    return {
-        item.alias or name: value_of(name, getattr(part, name))
-        for name, item in fields
-        if name in part.model_fields_set or name in defaults
-    }
-
-
-def resolved_spec(spec: Spec, trains: bool) -> dict[str, Any]:
-    """The spec with the defaults that shaped the result written out. It builds as it stands."""
-    found = _written(spec, ("missing", "confidence", "seed"))
-    if spec.slice_columns:
-        found["min_slice_rows"] = spec.min_slice_rows
-    split = spec.split_or_default
-    test = split.test or (DEFAULT_TEST_SHARE if trains and not spec.data_names_parts and not split.column else None)
-    if test or split.validation:
-        found["split"] = _written(split, ("stratify",)) | {"seed": split_seed(spec)} | ({"test": test} if test else {})
-    if (trains or spec.cross_validation) and not spec.fold_column:
-        found["cross_validation"] = _written(spec.folds_or_default, ("folds", "repeats", "stratify")) | {
-            "seed": fold_seed(spec)
-        }
-    return found
+    parts = list(estimator.get_params(deep=False).values())
+    return {type(estimator).__module__.partition(".")[0]} | libraries(parts, depth + 1)

@@ -9,31 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from reportgen.errors import InputError, quoted, suggestion
+from reportgen.models.adapters.libraries import LIBRARIES, library_of
 from reportgen.models.allowances import is_estimator
 from reportgen.models.guard import HOW_TO_TRUST, Guard
+from reportgen.spec.load import LoadedSpec
 
-_LIBRARIES = {
-    "sklearn": "scikit-learn",
-    "imblearn": "imbalanced-learn",
-    "xgboost": "xgboost",
-    "lightgbm": "lightgbm",
-    "catboost": "catboost",
-}
-_SHORT_NAMES = {"XGBClassifier": "xgboost", "LGBMClassifier": "lightgbm", "CatBoostClassifier": "catboost"}
+_MODULE_OF_SHORT_NAME = {name: library.module for library in LIBRARIES for name in library.short_names}
 # Tried in turn before scikit-learn's full list, which imports all of it.
 _USUAL_MODULES = ("linear_model", "preprocessing", "svm", "tree", "ensemble", "neighbors", "decomposition")
-# The public modules that hold estimators. Others, such as xgboost.dask and imblearn.keras, are not even imported.
-_ALLOWED_MODULE = re.compile(
-    r"""sklearn\.(calibration|cluster|compose|covariance|cross_decomposition|decomposition|discriminant_analysis|dummy
-        |ensemble|feature_extraction(\.text|\.image)?|feature_selection|frozen|gaussian_process|impute|isotonic
-        |kernel_approximation|kernel_ridge|linear_model|manifold|mixture|model_selection|multiclass|multioutput
-        |naive_bayes|neighbors|neural_network|pipeline|preprocessing|random_projection|semi_supervised|svm|tree)
-    | imblearn(\.(base|combine|ensemble|over_sampling|pipeline|under_sampling))?
-    | (xgboost|lightgbm)(\.sklearn)?
-    | catboost(\.core)?""",
-    re.VERBOSE,
-)
-_TUPLES = ("_range", "_sizes", "cat_features", "text_features")  # CatBoost cannot be cloned with lists
+_ALLOWED_MODULE = re.compile("|".join(library.estimator_modules for library in LIBRARIES))
+# Of all the libraries, since a parameter's path may lead into an estimator of another.
+_TUPLE_PARAMS = tuple(ending for library in LIBRARIES for ending in library.tuple_params)
 
 
 @dataclass(frozen=True)
@@ -44,10 +30,10 @@ class Trust:
     types: tuple[str, ...] = ()
 
 
-def install_hint(module: str | None) -> str:
-    root = (module or "").partition(".")[0]
-    if root in _LIBRARIES:
-        return f"Install it with: python -m pip install {_LIBRARIES[root]}"
+def install_hint(module: str) -> str:
+    """Return a sentence on how to get a module that cannot be imported."""
+    if library := library_of(module):
+        return f"Install it with: python -m pip install {library.distribution}"
     return "Install the package that provides it, or put its folder on PYTHONPATH."
 
 
@@ -59,12 +45,9 @@ def _scikit_learn_class(name: str, at: str) -> Any:
 
     known = dict(all_estimators())
     if name not in known:
-        hint = suggestion(name, [*known, *_SHORT_NAMES], "names", 0)
-        hint = (
-            hint
-            if hint.startswith("Did")
-            else "Other libraries' classes go by dotted path, such as xgboost.XGBClassifier."
-        )
+        hint = suggestion(name, [*known, *_MODULE_OF_SHORT_NAME], "names", 0)
+        if not hint.startswith("Did"):
+            hint = "Other libraries' classes go by dotted path, such as xgboost.XGBClassifier."
         raise InputError(f"{at}: scikit-learn has no estimator {quoted(name)}. {hint}")
     return known[name]
 
@@ -76,7 +59,8 @@ def _is_allowed(kind: type) -> bool:
 
 
 def _class_named(name: str, trust: Trust, at: str) -> Any:
-    module, _, attribute = (f"{_SHORT_NAMES[name]}.{name}" if name in _SHORT_NAMES else name).rpartition(".")
+    module, _, attribute = name.rpartition(".")
+    module = _MODULE_OF_SHORT_NAME.get(name, module)
     if not all(part.isidentifier() for part in name.split(".")):
         raise InputError(
             f"{at}: {quoted(name)} is not a class name. Give the name alone, and its arguments as `params`."
@@ -84,8 +68,9 @@ def _class_named(name: str, trust: Trust, at: str) -> Any:
     if not module:
         kind = _scikit_learn_class(name, at)
     elif not (trust.everything or _ALLOWED_MODULE.fullmatch(module)):
+        distributions = ", ".join(library.distribution for library in LIBRARIES)
         raise InputError(
-            f"{at}: {quoted(name)} is not an estimator of {', '.join(_LIBRARIES.values())}. Name a class of theirs, "
+            f"{at}: {quoted(name)} is not an estimator of {distributions}. Name a class of theirs, "
             f"never a function. Importing another module runs its code. {HOW_TO_TRUST}"
         )
     else:
@@ -108,12 +93,17 @@ class Factory:
     seed: int
     at: str
 
+    @classmethod
+    def of(cls, loaded: LoadedSpec, name: str, trust: Trust) -> "Factory":
+        """Return the factory for the spec's model of this name."""
+        return cls(trust, loaded.spec.seed, loaded.model_at(name, "estimator"))
+
     @property
     def _guard(self) -> Guard:
         return Guard(self.trust.everything, self.at)
 
     def make(self, given: Any, params: Mapping[str, Any]) -> Any:
-        """An unfitted estimator from a name or an object, with every unset `random_state` filled."""
+        """Return an unfitted estimator from a name or an object, with every unset `random_state` filled."""
         from sklearn.base import clone
 
         if not isinstance(params, Mapping):
@@ -122,11 +112,12 @@ class Factory:
             if not isinstance(given, str):
                 return self.configured(clone(given() if inspect.isclass(given) else given), params)
             kind = _class_named(given.strip(), self.trust, self.at)
-            quiet = {"allow_writing_files": False} if kind.__module__.startswith("catboost") else {}
-            return self.seeded(clone(self._guard.construct(kind, quiet | self._values(params))))
+            library = library_of(kind.__module__)
+            defaults = {} if library is None else library.default_params
+            return self.seeded(clone(self._guard.construct(kind, {**defaults, **self._values(params)})))
 
     def configured(self, estimator: Any, params: Mapping[str, Any]) -> Any:
-        """The same estimator, with these parameters set and every unset `random_state` filled."""
+        """Return the same estimator, with these parameters set and every unset `random_state` filled."""
         with self._building():
             return self.seeded(self._guard.configure(estimator, self._values(params)))
 
@@ -141,24 +132,25 @@ class Factory:
             raise InputError(f"{self.at}: the estimator cannot be built: {error}") from None
 
     def seeded(self, estimator: Any) -> Any:
-        """The same estimator, with every unset `random_state` filled."""
+        """Return the same estimator, with every unset `random_state` filled."""
         params = estimator.get_params()
         unset = [key for key, value in params.items() if key.rpartition("__")[2] == "random_state" and value is None]
         return estimator.set_params(**dict.fromkeys(unset, self.seed)) if unset else estimator
 
     def _values(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        return {str(key): self._value(str(key), value) for key, value in params.items()}
+        return {str(key): self._value(value, str(key)) for key, value in params.items()}
 
-    def _value(self, key: str, value: Any) -> Any:
-        """A value as its library takes it, with nested estimators built."""
+    def _value(self, value: Any, key: str | None = None) -> Any:
+        """Return a value as its library takes it, with nested estimators built. A list's items have no key."""
         if _describes_estimator(value):
             return self.make(value["estimator"], value.get("params") or {})
         if isinstance(value, dict):
-            return {name: self._value(str(name), item) for name, item in value.items()}
+            return {name: self._value(item, str(name)) for name, item in value.items()}
         if isinstance(value, list):
-            items = [self._value("", item) for item in value]
+            items = [self._value(item) for item in value]
             is_named_step = len(items) > 1 and isinstance(items[0], str) and hasattr(items[1], "fit")
-            return tuple(items) if key.endswith(_TUPLES) or is_named_step else items  # YAML has no tuples
+            wants_tuple = key is not None and key.endswith(_TUPLE_PARAMS)
+            return tuple(items) if wants_tuple or is_named_step else items  # YAML has no tuples
         return value
 
 

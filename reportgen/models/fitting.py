@@ -1,171 +1,135 @@
-"""One fit: preprocess the training rows, resample them, fit, and turn the model's answers into an Output."""
+"""One fit: preprocess the training rows, resample them, and fit a copy of an estimator."""
 
-import contextlib
-import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from reportgen.core.arrays import narrow_type
-from reportgen.core.output import Output, scores_by_class
-from reportgen.progress import tracked
+from reportgen.models.adapters.libraries import adapter_for
+from reportgen.models.adapters.protocol import Adapter
+from reportgen.models.batches import rows_of
+from reportgen.models.class_map import ClassMap
+from reportgen.models.failures import ModelError, their_code
 from reportgen.stats.sample import Array
-
-_BATCH_ROWS = 50_000
-
-
-class FitError(Exception):
-    """The user's estimator or data failed, not we."""
-
-
-@contextlib.contextmanager
-def their_code() -> Iterator[list[warnings.WarningMessage]]:
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        try:
-            yield caught
-        except FitError:
-            raise
-        except Exception as error:
-            lines = [line.strip() for line in str(error).splitlines() if line.strip()] or [""]
-            raise FitError(f"{type(error).__name__}: {lines[0][:300].rstrip('.')}") from None
-
-
-def rows_of(features: Any, rows: Any) -> Any:
-    return features.iloc[rows] if hasattr(features, "iloc") else features[rows]
-
-
-@dataclass(frozen=True)
-class ClassMap:
-    """How a model's own classes map to the report's."""
-
-    count: int
-    positive: int | None
-    codes: Array  # the report's code for each of the model's classes, in the model's order
-
-
-def answers(model: Any, features: Any, classes: ClassMap) -> Output:
-    """A fitted model's labels, with probabilities if it has them, else margins, else no scores."""
-    own = np.asarray(model.classes_)
-    order = np.argsort(own)
-    labels = np.asarray(model.predict(features)).ravel().astype(own.dtype)
-    places = order[np.minimum(np.searchsorted(own, labels, sorter=order), len(own) - 1)]
-    if (own[places] != labels).any():
-        raise FitError("it predicts labels that are not among its `classes_`")
-    predicted = classes.codes[places].astype(narrow_type(classes.count))
-    has_probabilities = hasattr(model, "predict_proba")
-    if not has_probabilities and not hasattr(model, "decision_function"):
-        return Output(predicted)
-    scores = np.asarray((model.predict_proba if has_probabilities else model.decision_function)(features), float)
-    if not np.isfinite(scores).all():
-        raise FitError("some of its scores are not finite numbers")
-    if scores.ndim == 1:
-        scores = np.column_stack([-scores / 2, scores / 2])
-    if scores.shape[1] != len(own) or (not has_probabilities and len(own) > 2 and _is_pairwise(model)):
-        return Output(predicted)
-    # A class that the model never saw gets no probability, and a margin below any that it gives.
-    matrix = np.full((classes.count, len(scores)), 0.0 if has_probabilities else -1e30)
-    matrix[classes.codes] = scores.T
-    return Output(predicted, scores_by_class(matrix, "probability" if has_probabilities else "rank", classes.positive))
-
-
-def _is_pairwise(model: Any) -> bool:
-    params = model.get_params() if hasattr(model, "get_params") else {}
-    return any(key.endswith("decision_function_shape") and value == "ovo" for key, value in params.items())
-
-
-def in_batches(predict: Any, features: Any, rows: Array) -> list[Any]:
-    starts = range(0, len(rows), _BATCH_ROWS)
-    batches = (rows_of(features, rows[start : start + _BATCH_ROWS]) for start in starts)
-    return [predict(batch) for batch in tracked(batches, "Predicting", len(starts))]
-
-
-def _resampled_rows(labels: Array, how: str, seed: int) -> Array:
-    rng = np.random.default_rng(seed)
-    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    if how == "over":
-        size = max(map(len, members))
-        return np.concatenate([np.arange(len(labels)), *(rng.choice(own, size - len(own)) for own in members)])
-    size = min(map(len, members))
-    return np.sort(np.concatenate([rng.choice(own, size, replace=False) for own in members]))
 
 
 @dataclass(frozen=True)
 class Training:
-    """Training rows after the steps and the resampling. `labels` are in the classes' sorted order."""
+    """Rows to fit on. `labels` are places among the sorted classes; the fitted `steps` made `features`."""
 
     features: Any
     labels: Array
     weights: Array | None
     steps: list[Any] = field(default_factory=list)
 
+    def take(self, rows: Array) -> "Training":
+        """Return some of the rows."""
+        weights = None if self.weights is None else self.weights[rows]
+        return Training(rows_of(self.features, rows), self.labels[rows], weights, self.steps)
+
     def through(self, steps: list[Any]) -> "Training":
+        """Return the rows after a copy of each step has been fitted on them and applied."""
         from sklearn.base import clone
 
-        features, labels, fitted = self.features, self.labels, []
+        features, labels, transformers = self.features, self.labels, []
         for step in map(clone, steps):
             if not hasattr(step, "fit_resample"):
                 features = step.fit_transform(features, labels)
-                fitted.append(step)
+                transformers.append(step)
             elif self.weights is None:
                 features, labels = step.fit_resample(features, labels)
             else:
-                raise FitError(f"{type(step).__name__} changes the rows, so `weight` cannot follow; use `resample`")
-        return Training(features.tocsr() if hasattr(features, "tocsr") else features, labels, self.weights, fitted)
+                raise ModelError(f"{type(step).__name__} changes the rows, so `weight` cannot follow; use `resample`")
+        if hasattr(features, "tocsr"):  # the sparse format whose rows can be taken
+            features = features.tocsr()
+        return Training(features, labels, self.weights, transformers)
 
     def resampled(self, how: str | None, seed: int) -> "Training":
-        weights = self.weights
-        if how == "weight":
-            weights = np.ones(len(self.labels)) if weights is None else weights
-            totals = np.bincount(self.labels, weights)[self.labels]
-            return replace(self, weights=np.divide(weights, totals, out=np.zeros(len(weights)), where=totals > 0))
+        """Return the rows with the classes balanced by "weight", "over" or "under"; for None, as they are."""
         if how is None:
             return self
-        rows = _resampled_rows(self.labels, how, seed)
-        return Training(
-            rows_of(self.features, rows), self.labels[rows], None if weights is None else weights[rows], self.steps
-        )
+        if how == "weight":
+            weights = np.ones(len(self.labels)) if self.weights is None else self.weights
+            class_totals = np.bincount(self.labels, weights)[self.labels]
+            shares = np.divide(weights, class_totals, out=np.zeros(len(weights)), where=class_totals > 0)
+            return replace(self, weights=shares)
+        return self.take(_resampled_rows(self.labels, how, seed))
 
     @property
     def unit_weights(self) -> Array | None:
-        """With a mean of 1, so that the weights' scale does not act as regularisation."""
+        """The weights with a mean of 1, so that their scale does not act as regularisation."""
         return None if self.weights is None else self.weights / self.weights.mean()
 
-    def transform(self, features: Any) -> Any:
-        for step in self.steps:
-            features = step.transform(features)
-        return features
+
+def _resampled_rows(labels: Array, how: str, seed: int) -> Array:
+    rng = np.random.default_rng(seed)
+    rows_by_class = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    if how == "over":
+        size = max(map(len, rows_by_class))
+        repeats = [rng.choice(rows, size - len(rows)) for rows in rows_by_class]
+        return np.concatenate([np.arange(len(labels)), *repeats])
+    size = min(map(len, rows_by_class))
+    return np.sort(np.concatenate([rng.choice(rows, size, replace=False) for rows in rows_by_class]))
+
+
+def transformed(features: Any, steps: list[Any]) -> Any:
+    """Return the features after each of these fitted steps."""
+    for step in steps:
+        features = step.transform(features)
+    return features
 
 
 def weight_argument(estimator: Any) -> str | None:
+    """Return the keyword by which an estimator's `fit` takes weights, or None if it takes none."""
     from sklearn.utils.validation import has_fit_parameter
 
     if hasattr(estimator, "steps"):
-        name, last = estimator.steps[-1]
-        return (inner := weight_argument(last)) and f"{name}__{inner}"
+        step_name, last_step = estimator.steps[-1]
+        keyword = weight_argument(last_step)
+        return None if keyword is None else f"{step_name}__{keyword}"
     return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
 
 
-def _with_class_weights(estimator: Any, present: list[int], places: dict[Any, int]) -> None:
-    """`class_weight` is written with labels, but the estimator is fitted on codes."""
-    for key, value in estimator.get_params().items():
-        if key.endswith("class_weight") and isinstance(value, dict):
-            by_place = {places[label]: weight for label, weight in value.items()}
-            estimator.set_params(**{key: {code: by_place.get(place, 1.0) for code, place in enumerate(present)}})
+def class_weights(estimator: Any) -> dict[str, dict[Any, float]]:
+    """Return each `class_weight` within an estimator that is a mapping from labels, by the parameter's path."""
+    params = estimator.get_params()
+    return {path: value for path, value in params.items() if path.endswith("class_weight") and isinstance(value, dict)}
 
 
-def fit(estimator: Any, training: Training, classes: ClassMap, places: dict[Any, int]) -> tuple[Any, ClassMap, bool]:
-    """The fitted copy, its classes, and whether it converged."""
+@dataclass(frozen=True)
+class SortedClasses:
+    """The classes in their labels' sorted order, whose places an estimator is fitted on."""
+
+    class_map: ClassMap
+    place_of: dict[Any, int]  # for each label that a `class_weight` names, as it is written there
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted copy of an estimator, which of the report's classes its own are, and whether it converged."""
+
+    adapter: Adapter
+    class_map: ClassMap
+    has_converged: bool
+
+
+def fit(estimator: Any, training: Training, classes: SortedClasses) -> Fit:
+    """Return a copy of the estimator fitted on these rows, or raise a ModelError."""
     from sklearn.base import clone
     from sklearn.exceptions import ConvergenceWarning
 
     with their_code() as caught:
         present, labels = np.unique(training.labels, return_inverse=True)
         if len(present) < 2:
-            raise FitError("the training rows hold one class only")
-        model, weights = clone(estimator), training.unit_weights
-        _with_class_weights(model, present.tolist(), places)
-        model.fit(training.features, labels, **({} if weights is None else {str(weight_argument(model)): weights}))
-        own = replace(classes, codes=classes.codes[present][np.asarray(model.classes_, int)])
-    return model, own, not any(issubclass(item.category, ConvergenceWarning) for item in caught)
+            raise ModelError("the training rows hold one class only")
+        model = clone(estimator)
+        # `class_weight` is written with labels, but the estimator is fitted on codes.
+        for path, by_label in class_weights(model).items():
+            by_place = {classes.place_of[label]: weight for label, weight in by_label.items()}
+            model.set_params(**{path: {code: by_place.get(place, 1.0) for code, place in enumerate(present.tolist())}})
+        weights = training.unit_weights
+        keywords = {} if weights is None else {str(weight_argument(model)): weights}
+        model.fit(training.features, labels, **keywords)
+        codes = classes.class_map.codes[present][np.asarray(model.classes_, int)]
+    has_converged = not any(issubclass(item.category, ConvergenceWarning) for item in caught)
+    return Fit(adapter_for(model), replace(classes.class_map, codes=codes), has_converged)

@@ -22,7 +22,7 @@ class Guard:
     at: str
 
     def construct(self, kind: type, params: Mapping[str, Any]) -> Any:
-        """A new estimator of this class."""
+        """Return a new estimator of this class."""
         for name, value in params.items():
             self._check(kind, name, value, also_named=[])
         estimator = kind(**params)
@@ -30,7 +30,7 @@ class Guard:
         return estimator
 
     def configure(self, estimator: Any, params: Mapping[str, Any]) -> Any:
-        """The same estimator, with these parameters set. A key may be a path such as `step__name`."""
+        """Return the same estimator, with these parameters set. A key may be a path such as `step__name`."""
         for path in sorted(params, key=_setting_order):
             self._check_path(estimator, path, params[path])
             estimator.set_params(**{path: params[path]})
@@ -38,7 +38,7 @@ class Guard:
             self._check_searches(estimator)
         return estimator
 
-    def check_saved(self, model: Any) -> None:
+    def check_refit(self, model: Any) -> None:
         """Refuse a model from a file whose fitting would use a cache of pickles."""
         for estimator in _estimators_within(model):
             params = estimator.get_params(deep=False)

@@ -1,114 +1,116 @@
-"""The steps between the feature table and the estimator."""
+"""The steps between the feature table and an estimator that is trained here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reportgen.core.features import coded, is_text
+from reportgen.core.features import is_text
 from reportgen.errors import InputError, listed, quoted
+from reportgen.findings import Finding, note
 from reportgen.inputs.dates import LOOKS_LIKE_DATE
+from reportgen.models.adapters.libraries import adapter_for
 from reportgen.models.estimators import Factory
+from reportgen.models.layouts import CodedLayout, DocumentLayout, Layout, layout_for
 from reportgen.stats.sample import Array
+from reportgen.wording import joined, named
 
 _MOST_CATEGORIES = 100
 _RAREST_CATEGORY = 5
-
-
-def _why_unusable(column: pd.Series) -> str | None:
-    known = column.dropna()
-    if not len(known):
-        return "empty"
-    if not is_text(column):
-        return None
-    if all(LOOKS_LIKE_DATE.fullmatch(str(value)) for value in known[:200]):
-        return "dates"
-    return "nearly unique per row" if known.astype(str).nunique() > max(0.5 * len(known), 20) else None
+_NEARLY_UNIQUE = "nearly unique per row"
 
 
 @dataclass(frozen=True)
-class Prepared:
-    """The features as the first step takes them, the unfitted steps, and why any column was left out."""
+class Preprocessing:
+    """The columns that a model uses, the layout that its first step takes, and the unfitted steps."""
 
-    features: Any
+    frame: pd.DataFrame
+    layout: Layout
     steps: list[Any]
-    used: list[str]
-    left_out: dict[str, str]
-    is_automatic: bool = False
+    is_automatic: bool = False  # the first step is the one that `auto` stands for
+    left_out: dict[str, str] = field(default_factory=dict)  # why, for each column that `auto` cannot use
+
+    @property
+    def findings(self) -> list[Finding]:
+        """A note on the columns that were left out, if any were."""
+        if not self.left_out:
+            return []
+        reasons = joined([f"{named(column)} ({why})" for column, why in self.left_out.items()])
+        text = f"Not used as features: {reasons}. Turn them into numbers or categories to use them."
+        if _NEARLY_UNIQUE in self.left_out.values():
+            text += " Free text needs `preprocess: [TfidfVectorizer]`."
+        return [note("feature_left_out", text)]
 
 
-def _automatic(frame: pd.DataFrame, training: Array, at: str) -> Prepared:
-    from sklearn.compose import ColumnTransformer
-    from sklearn.impute import SimpleImputer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
-    left_out = {str(name): why for name, column in frame.items() if (why := _why_unusable(column.iloc[training]))}
-    frame = frame.drop(columns=list(left_out))
-    if not frame.shape[1]:
-        raise InputError(
-            f"{at}: `preprocess: auto` can use none of the features ({listed(left_out)}). For free text, name its "
-            "column under `features` and set `preprocess: [TfidfVectorizer]`."
-        )
-    texts = [is_text(column) for _, column in frame.items()]
-    numbers = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler())
-    one_hot = OneHotEncoder(
-        handle_unknown="infrequent_if_exist",
-        min_frequency=_RAREST_CATEGORY if len(training) > 100 else None,
-        max_categories=_MOST_CATEGORIES,
-        sparse_output=False,
-    )
-    columns = [("numbers", numbers, np.flatnonzero(np.logical_not(texts))), ("text", one_hot, np.flatnonzero(texts))]
-    return Prepared(coded(frame).to_numpy(), [ColumnTransformer(columns)], list(frame), left_out)
+def preprocessing_for(
+    estimator: Any, written: list[Any] | None, frame: pd.DataFrame, training_rows: Array, factory: Factory
+) -> Preprocessing:
+    """Return what a spec's `preprocess` describes. The default is `auto`, except that a pipeline brings its own."""
+    if written is None:
+        is_pipeline = any(key.rpartition("__")[2] == "steps" for key in estimator.get_params())
+        written = [] if is_pipeline else ["auto"]
+    if written and isinstance(written[0], str) and written[0] == "auto":
+        further_steps = [_step(step, factory) for step in written[1:]]
+        automatic = _automatic(frame, training_rows, factory.at)
+        return replace(automatic, steps=automatic.steps + further_steps)
+    steps = [_step(step, factory) for step in written]
+    layout = layout_for(adapter_for(steps[0] if steps else estimator), frame, factory.at)
+    if isinstance(layout, DocumentLayout):
+        frame = frame[[layout.column]]
+    return Preprocessing(frame, layout, steps)
 
 
-def takes_one_text(estimator: Any) -> bool:
-    """A vectorizer wants a column of documents, not a table."""
-    for name in ("best_estimator_", "estimator"):
-        if hasattr(estimator, name):
-            return takes_one_text(getattr(estimator, name))
-    if steps := getattr(estimator, "steps", None) or getattr(estimator, "transformer_list", None):
-        return takes_one_text(steps[0][1])
-    return hasattr(estimator, "build_analyzer")
-
-
-def as_given(frame: pd.DataFrame, first: Any, at: str) -> Any:
-    """The features for an estimator or step that does its own preparation."""
-    texts = [name for name, column in frame.items() if is_text(column)]
-    if takes_one_text(first):
-        if len(texts) != 1 and frame.shape[1] != 1:
+def _step(written: Any, factory: Factory) -> Any:
+    name, params = written, None
+    if isinstance(written, dict):
+        name, params = next(iter(written.items()), (None, None))
+        if len(written) != 1 or not isinstance(params or {}, dict):
             raise InputError(
-                f"{at}: a text model takes one column, not {listed(frame)}. Name it: `features: [COLUMN]`."
+                f"{factory.at}: write a step as a name, or as {{PCA: {{n_components: 5}}}}; found {quoted(written)}."
             )
-        return frame[texts[0] if texts else frame.columns[0]].astype(object).fillna("").astype(str)
-    if type(getattr(first, "best_estimator_", first)).__module__.partition(".")[0] in ("lightgbm", "xgboost"):
-        return frame.astype(dict.fromkeys(texts, "category"))
-    return frame
-
-
-def _step(given: Any, factory: Factory) -> Any:
-    if isinstance(given, dict) and (len(given) != 1 or not isinstance(next(iter(given.values())) or {}, dict)):
-        raise InputError(
-            f"{factory.at}: write a step as a name, or as {{PCA: {{n_components: 5}}}}; found {quoted(given)}."
-        )
-    name, params = next(iter(given.items())) if isinstance(given, dict) else (given, {})
     step = factory.make(name, params or {})
     if not (hasattr(step, "transform") or hasattr(step, "fit_resample")):
         raise InputError(f"{factory.at}: {type(step).__name__} is not a transformer, so it cannot be in `preprocess`.")
     return step
 
 
-def prepare(
-    frame: pd.DataFrame, given: list[Any] | None, estimator: Any, training: Array, factory: Factory
-) -> Prepared:
-    """A pipeline object brings its own preparation, so for it the default is none."""
-    is_pipeline = any(key.rpartition("__")[2] == "steps" for key in estimator.get_params())
-    given = ["auto"] * (not is_pipeline) if given is None else given
-    is_automatic = bool(given) and isinstance(given[0], str) and given[0] == "auto"
-    steps = [_step(step, factory) for step in given[is_automatic:]]
-    if is_automatic:
-        base = _automatic(frame, training, factory.at)
-        return Prepared(base.features, base.steps + steps, base.used, base.left_out, is_automatic=True)
-    features = as_given(frame, steps[0] if steps else estimator, factory.at)
-    return Prepared(features, steps, list(frame) if features.ndim == 2 else [str(features.name)], {})
+def _automatic(frame: pd.DataFrame, training_rows: Array, at: str) -> Preprocessing:
+    """Return what `auto` stands for: numbers filled and scaled, text one-hot encoded, and the rest left out."""
+    from sklearn.compose import ColumnTransformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    left_out = {str(name): why for name, column in frame.items() if (why := _why_unusable(column.iloc[training_rows]))}
+    frame = frame.drop(columns=list(left_out))
+    if not frame.shape[1]:
+        raise InputError(
+            f"{at}: `preprocess: auto` can use none of the features ({listed(left_out)}). For free text, name its "
+            "column under `features` and set `preprocess: [TfidfVectorizer]`."
+        )
+    are_text = np.array([is_text(column) for _, column in frame.items()])
+    numbers = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler())
+    one_hot = OneHotEncoder(
+        handle_unknown="infrequent_if_exist",
+        min_frequency=_RAREST_CATEGORY if len(training_rows) > 100 else None,
+        max_categories=_MOST_CATEGORIES,
+        sparse_output=False,
+    )
+    step = ColumnTransformer(
+        [("numbers", numbers, np.flatnonzero(~are_text)), ("text", one_hot, np.flatnonzero(are_text))]
+    )
+    return Preprocessing(frame, CodedLayout.of(frame), [step], is_automatic=True, left_out=left_out)
+
+
+def _why_unusable(column: pd.Series) -> str | None:
+    filled = column.dropna()
+    if not len(filled):
+        return "empty"
+    if not is_text(column):
+        return None
+    if all(LOOKS_LIKE_DATE.fullmatch(str(value)) for value in filled[:200]):
+        return "dates"
+    if filled.astype(str).nunique() > max(0.5 * len(filled), 20):
+        return _NEARLY_UNIQUE
+    return None

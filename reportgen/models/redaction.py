@@ -50,13 +50,13 @@ def is_secret_name(name: str) -> bool:
 
 
 def public_value(text: str) -> str:
-    """A parameter's text as a report may show it. If it is a path, its last name alone."""
+    """Return a parameter's text as a report may show it. If it is a path, its last name alone."""
     text = _LOCAL_SCHEME.sub("", text)
     return public_text(_last_name(text) if is_absolute(text) and len(text) > 1 else text)
 
 
 def public_text(text: str, secrets: Iterable[str] = ()) -> str:
-    """The text without these secrets or any that it names, with paths cut to their last name and URLs made bare."""
+    """Return the text without these secrets or any it names, with paths cut to their last name and URLs made bare."""
     for secret in sorted(secrets, key=len, reverse=True):
         text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", HIDDEN, text)
     text = _URL.sub(r"\g<scheme>\g<place>", _LOCAL_SCHEME.sub("", text))

@@ -1,146 +1,197 @@
-"""Cross-validation of every grid candidate, and the choice among them."""
+"""Cross-validation of every candidate, and the choice among them."""
 
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import Any
 
-from reportgen.core.folds import Fold, FoldScorer, Trial
+import numpy as np
+
+from reportgen.core.folds import CrossValidation, Fold, FoldScore, FoldScorer, Trial
 from reportgen.core.output import Output
 from reportgen.errors import InputError
 from reportgen.models import fitting
-from reportgen.models.estimators import Factory
-from reportgen.models.fitting import ClassMap, FitError, Training
-from reportgen.models.parallel import Workers
+from reportgen.models.batches import rows_of
+from reportgen.models.class_map import ClassMap
+from reportgen.models.data import SplitData
+from reportgen.models.description import final_name, plain, secrets
+from reportgen.models.failures import ModelError, their_code
+from reportgen.models.fitting import SortedClasses, Training
+from reportgen.models.grid import Candidate
+from reportgen.models.parallel import Workers, thread_limit
+from reportgen.models.redaction import public_text
+from reportgen.models.splits import strata
 from reportgen.progress import tracked
 from reportgen.stats.intervals import Undefined
+from reportgen.stats.metrics import METRICS
 from reportgen.stats.sample import Array
 
 _MOST_KEPT_SCORES = 50_000_000
 
 
 @dataclass(frozen=True)
-class Candidate:
-    params: dict[str, Any]
-    steps: list[Any]  # the same list for all candidates that share their preprocessing
-    estimator: Any
+class SearchOutcome:
+    """A model's cross-validation, and how many of each candidate's fits stopped before converging."""
+
+    cross_validation: CrossValidation
+    unconverged_fits: list[int]
 
 
-def candidates(grid: dict[str, list[Any]], steps: list[Any], estimator: Any, factory: Factory) -> list[Candidate]:
-    """In the grid's written order. A key such as PCA__n_components belongs to that preprocessing step."""
-    from sklearn.base import clone
-
-    names = [type(step).__name__.lower() for step in steps]
-    owner = {
-        key: prefix if (prefix := key.partition("__")[0].lower()) in names and "__" in key else None for key in grid
-    }
-    shared: dict[str, list[Any]] = {}
-    found = []
-    for values in itertools.product(*grid.values()):
-        params = dict(zip(grid, values, strict=True))
-        by_step = [{key.partition("__")[2]: params[key] for key in grid if owner[key] == name} for name in names]
-        if repr(by_step) not in shared:
-            shared[repr(by_step)] = [
-                factory.configured(clone(step), own) for step, own in zip(steps, by_step, strict=True)
-            ]
-        own = {key: value for key, value in params.items() if owner[key] is None}
-        found.append(Candidate(params, shared[repr(by_step)], factory.configured(clone(estimator), own)))
-    return found
+@dataclass(frozen=True)
+class _Failure:
+    reason: str
 
 
-@cache
-def _thread_pools(library: str) -> Any:
-    """Found once for each library that may have brought a pool of its own."""
-    from threadpoolctl import ThreadpoolController
+@dataclass(frozen=True)
+class _PreparedFold:
+    """A fold's training rows and held-out features, after the steps."""
 
-    return ThreadpoolController()
-
-
-def thread_limit(estimator: Any, only: str | None = None) -> Any:
-    last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
-    return _thread_pools(type(last).__module__).limit(limits=1, user_api=only)
+    training: Training
+    held_out: Any
 
 
-def _fit_fold(
-    estimator: Any, prepared: tuple[Training, Any] | str, classes: ClassMap, places: dict[Any, int]
-) -> tuple[Output, bool] | str:
-    """One thread each, so that workers do not crowd each other and every process rounds alike."""
-    from sklearn.base import clone
-
-    if isinstance(prepared, str):
-        return prepared
-    pools = [key for key in estimator.get_params() if key.rpartition("__")[2] == "n_jobs"]
-    estimator = clone(estimator).set_params(**dict.fromkeys(pools, 1)) if pools else estimator
-    try:
-        with thread_limit(estimator):
-            model, own, converged = fitting.fit(estimator, prepared[0], classes, places)
-            with fitting.their_code():
-                return fitting.answers(model, prepared[1], own), converged
-    except FitError as error:
-        return str(error)
+@dataclass(frozen=True)
+class _FoldFit:
+    output: Output
+    has_converged: bool
 
 
-@dataclass
+@dataclass(frozen=True)
+class _ScoredFold:
+    score: FoldScore
+    output: Output | None = None  # None if the fit failed, or there is no room to keep it
+    has_converged: bool = True
+
+
+@dataclass(frozen=True)
 class Search:
-    features: Any
-    labels: Array
-    weights: Array | None
-    classes: ClassMap
-    places: dict[Any, int]  # of the labels that `class_weight` names, among the sorted classes
+    """One model's candidates, and what each of their fits takes."""
+
+    data: SplitData
+    candidates: list[Candidate]
+    all_rows: Training  # the whole dataset, before any step
+    classes: SortedClasses
     resample: str | None
-    seed: int
-    unconverged: list[int] = field(default_factory=list)  # a candidate's index, once for each such fit
+    at: str
+
+    @classmethod
+    def of(cls, name: str, data: SplitData, features: Any, candidates: list[Candidate]) -> "Search":
+        """Return the search for a model, or refuse weights that it cannot take and labels that name no class."""
+        classes, at = data.dataset.classes, data.loaded.model_at(name)
+        resample, weights = data.loaded.spec.named_models[name].resample, data.dataset.truth.units.weight
+        is_weighted = weights is not None or resample == "weight"
+        if is_weighted and not fitting.weight_argument(candidates[0].estimator):
+            raise InputError(
+                f"{at}: {final_name(candidates[0].estimator)} cannot be fitted with weights. Choose another "
+                "estimator, or do without `weight` and `resample: weight`."
+            )
+        place_of = {
+            label: classes.sorted_codes.index(classes.require(str(label), at, "the `class_weight` of"))
+            for candidate in candidates
+            for by_label in fitting.class_weights(candidate.estimator).values()
+            for label in by_label
+        }
+        sorted_classes = SortedClasses(ClassMap(classes, np.array(classes.sorted_codes)), place_of)
+        return cls(data, candidates, Training(features, strata(data.dataset), weights), sorted_classes, resample, at)
 
     def training(self, rows: Array, steps: list[Any]) -> Training:
-        raw = Training(
-            fitting.rows_of(self.features, rows),
-            self.labels[rows],
-            None if self.weights is None else self.weights[rows],
+        """Return these rows after the steps, fitted on them alone, and the resampling."""
+        taken = self.all_rows.take(rows)
+        with their_code():
+            return taken.through(steps).resampled(self.resample, self.data.loaded.spec.seed)
+
+    def run(self, scorer: FoldScorer, workers: Workers) -> SearchOutcome:
+        """Return every candidate's score in every fold, and the best one's outputs."""
+        folds = self.data.folds
+        held_out_rows = sum(len(fold.held_out) for fold in folds.folds)
+        score_count = len(self.candidates) * held_out_rows * len(self.data.dataset.classes.names)
+        keeps_outputs = len(self.candidates) == 1 or score_count <= _MOST_KEPT_SCORES
+        by_candidate = self._score_folds(self.candidates, scorer, workers, keeps_outputs)
+        trials = [_trial(*pair) for pair in zip(self.candidates, by_candidate, strict=True)]
+        chosen = _choose(trials, METRICS[scorer.metric].merit, self.at)
+        if keeps_outputs:
+            best = by_candidate[chosen]
+        else:
+            (best,) = self._score_folds([self.candidates[chosen]], scorer, workers, keeps_outputs=True)
+        return SearchOutcome(
+            CrossValidation(scorer, folds, trials, chosen, [fold.output for fold in best]),
+            [sum(not fold.has_converged for fold in scored) for scored in by_candidate],
         )
-        with fitting.their_code():
-            return raw.through(steps).resampled(self.resample, self.seed)
 
-    def _calls(self, groups: list[list[Candidate]], folds: list[Fold]) -> Iterator[tuple[Any, ...]]:
+    def _score_folds(
+        self, candidates: list[Candidate], scorer: FoldScorer, workers: Workers, keeps_outputs: bool
+    ) -> list[list[_ScoredFold]]:
+        """Return what came of each fold, for each candidate."""
+        folds = self.data.folds.folds
+        groups = _sharing_steps(candidates)
+        order = list(itertools.product(folds, itertools.chain(*groups)))
+        calls = self._calls(folds, [[candidates[index] for index in group] for group in groups])
+        fits = tracked(workers.run(_fit_fold, calls, len(order)), "Cross-validating", len(order))
+        by_candidate: list[list[_ScoredFold]] = [[] for _ in candidates]
+        with thread_limit(candidates[0].estimator):
+            for (fold, index), fit in zip(order, fits, strict=True):
+                if isinstance(fit, _Failure):
+                    scored = _ScoredFold(Undefined(f"fold {fold.name} failed: {fit.reason}"))
+                else:
+                    kept = fit.output if keeps_outputs else None
+                    scored = _ScoredFold(scorer.score(fold, fit.output), kept, fit.has_converged)
+                by_candidate[index].append(scored)
+        return by_candidate
+
+    def _calls(self, folds: list[Fold], groups: list[list[Candidate]]) -> Iterator[tuple[Any, ...]]:
+        """Yield the arguments of each `_fit_fold`. A group's steps are fitted once a fold, when its turn comes."""
         for fold, group in itertools.product(folds, groups):
-            prepared: tuple[Training, Any] | str
-            try:
-                training = self.training(fold.training, group[0].steps)
-                with fitting.their_code():
-                    held_out = training.transform(fitting.rows_of(self.features, fold.held_out))
-                prepared = replace(training, steps=[]), held_out
-            except FitError as error:
-                prepared = str(error)
-            yield from ((candidate.estimator, prepared, self.classes, self.places) for candidate in group)
+            prepared = self._prepare(fold, group[0].steps)
+            for candidate in group:
+                yield candidate.estimator, prepared, self.classes
 
-    def run(
-        self, tried: list[Candidate], folds: list[Fold], scorer: FoldScorer, workers: Workers
-    ) -> tuple[list[Trial], list[list[Output | None]]]:
-        """Each candidate's scores, and its outputs if they all fit in memory."""
-        groups: dict[int, list[int]] = {}
-        for index, candidate in enumerate(tried):
-            groups.setdefault(id(candidate.steps), []).append(index)
-        order = list(itertools.product(folds, itertools.chain(*groups.values())))
-        calls = self._calls([[tried[index] for index in group] for group in groups.values()], folds)
-        size = len(tried) * sum(len(fold.held_out) for fold in folds) * self.classes.count
-        outputs: list[list[Output | None]] = [[] for _ in tried]
-        keeps = len(tried) == 1 or size <= _MOST_KEPT_SCORES
-        trials = [Trial(candidate.params, []) for candidate in tried]
-        results = tracked(workers.run(_fit_fold, calls, len(order)), "Cross-validating", len(order))
-        with thread_limit(tried[0].estimator):
-            for (fold, index), result in zip(order, results, strict=True):
-                if isinstance(result, str):
-                    trials[index].scores.append(Undefined(f"fold {fold.name} failed: {result}"))
-                    outputs[index].append(None)
-                    continue
-                trials[index].scores.append(scorer.score(fold, result[0]))
-                outputs[index].append(result[0] if keeps else None)
-                self.unconverged += [index] * (not result[1])
-        return trials, outputs if keeps else [[] for _ in tried]
+    def _prepare(self, fold: Fold, steps: list[Any]) -> _PreparedFold | _Failure:
+        try:
+            training = self.training(fold.training, steps)
+            with their_code():
+                held_out = fitting.transformed(rows_of(self.all_rows.features, fold.held_out), training.steps)
+        except ModelError as error:
+            return _Failure(str(error))
+        return _PreparedFold(replace(training, steps=[]), held_out)  # a worker has no need of the steps
 
 
-def choose(trials: list[Trial], merit: Callable[[float], float], at: str) -> int:
-    """The first of the best. A candidate with a fold that has no score is never averaged, and so never chosen."""
+def _sharing_steps(candidates: list[Candidate]) -> list[list[int]]:
+    """Return the candidates' indices, in groups that have the same preprocessing."""
+    groups: dict[int, list[int]] = {}
+    for index, candidate in enumerate(candidates):
+        groups.setdefault(id(candidate.steps), []).append(index)
+    return list(groups.values())
+
+
+def _fit_fold(estimator: Any, prepared: _PreparedFold | _Failure, classes: SortedClasses) -> _FoldFit | _Failure:
+    """Fit and predict on one thread, so that workers do not crowd each other and every process rounds alike."""
+    from sklearn.base import clone
+
+    if isinstance(prepared, _Failure):
+        return prepared
+    if job_params := [key for key in estimator.get_params() if key.rpartition("__")[2] == "n_jobs"]:
+        estimator = clone(estimator).set_params(**dict.fromkeys(job_params, 1))
+    try:
+        with thread_limit(estimator):
+            fit = fitting.fit(estimator, prepared.training, classes)
+            with their_code():
+                return _FoldFit(fit.class_map.translate(fit.adapter.predict(prepared.held_out)), fit.has_converged)
+    except ModelError as error:
+        return _Failure(str(error))
+
+
+def _trial(candidate: Candidate, folds: list[_ScoredFold]) -> Trial:
+    """Return a candidate's trial as the record keeps it, without any secret that a failure's message repeats."""
+    hidden = set(secrets([candidate.estimator, *candidate.steps]))
+    scores = [
+        Undefined(public_text(fold.score.reason, hidden)) if isinstance(fold.score, Undefined) else fold.score
+        for fold in folds
+    ]
+    return Trial(plain(candidate.params), scores)
+
+
+def _choose(trials: list[Trial], merit: Callable[[float], float], at: str) -> int:
+    """Return the first of the best. A candidate with a fold that has no score is never averaged, so never chosen."""
     means = {index: float(trial.values.mean()) for index, trial in enumerate(trials) if not trial.failure}
     if not means and len(trials) > 1:
         raise InputError(

@@ -1,15 +1,11 @@
-"""Which rows train, validate and test, and the folds: the rows that scikit-learn's splitters give for the seed."""
+"""Which rows train, validate and test: the rows that scikit-learn's splitters give for the seed."""
 
 import math
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.core.arrays import RowIndex
-from reportgen.core.folds import Fold, Folds
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.dataset import Dataset
 from reportgen.spec.load import LoadedSpec
@@ -19,26 +15,7 @@ from reportgen.stats.sample import Array
 DEFAULT_TEST_SHARE = 0.2
 STRADDLING = "a group that continues into later, held-out rows"
 
-
-def needs_single_rows(spec: Spec) -> bool:
-    split = spec.split_or_default
-    refits = (spec.cross_validation or len(spec.sources) > 1) and not all(
-        model.has_columns for model in spec.named_models.values()
-    )
-    return bool(refits or split.test or split.validation)
-
-
-def split_seed(spec: Spec) -> int:
-    return spec.seed if spec.split_or_default.seed is None else spec.split_or_default.seed
-
-
-def fold_seed(spec: Spec) -> int:
-    return spec.seed if spec.folds_or_default.seed is None else spec.folds_or_default.seed
-
-
-def strata(dataset: Dataset) -> Array:
-    """Class codes in the labels' sorted order, which is what a user's own script would split and fit on."""
-    return np.argsort(dataset.classes.sorted_codes)[dataset.truth.actual]
+_Parts = dict[Part, Array]
 
 
 @dataclass(frozen=True)
@@ -50,195 +27,166 @@ class Split:
     trains: bool  # whether a model is trained on it
 
 
+@dataclass(frozen=True)
+class _Cut:
+    kept: Array
+    held_out: Array
+
+
+def needs_single_rows(spec: Spec) -> bool:
+    """Return whether rows may be split or fitted on, so that one with a `count` must become that many."""
+    split = spec.split_or_default
+    runs_models = not all(model.has_columns for model in spec.named_models.values())
+    may_refit = runs_models and (spec.cross_validation or len(spec.sources) > 1)
+    return bool(may_refit or split.test or split.validation)
+
+
+def split_seed(spec: Spec) -> int:
+    """Return the seed of the split: its own, or else the spec's."""
+    return spec.seed if spec.split_or_default.seed is None else spec.split_or_default.seed
+
+
+def strata(dataset: Dataset) -> Array:
+    """Return class codes in the labels' sorted order, which is what a user's own script would split and fit on."""
+    return np.argsort(dataset.classes.sorted_codes)[dataset.truth.actual]
+
+
+def in_time_order(dataset: Dataset, rows: Array) -> Array:
+    """Return these rows from the earliest to the latest."""
+    assert dataset.time is not None
+    return rows[np.argsort(dataset.time[rows], kind="stable")]
+
+
+def strictly_before(dataset: Dataset, earlier: Array, later: Array) -> Array:
+    """Return the earlier rows that share neither their moment nor their group with a later one."""
+    time, group = dataset.time, dataset.truth.units.group
+    assert time is not None
+    earlier = earlier[time[earlier] < time[later].min()]
+    return earlier if group is None else earlier[~np.isin(group[earlier], group[later])]
+
+
 def split_rows(loaded: LoadedSpec, dataset: Dataset, trains: bool) -> Split:
     """Return the rows that train, validate and test."""
-    splitter = Splitter(loaded, dataset, trains)
-    parts: Any = splitter.split()
-    return Split(parts, {STRADDLING: splitter.left_out} if splitter.left_out else {}, trains)
+    settings = loaded.spec.split_or_default
+    if dataset.part is not None:
+        parts = _named_parts(loaded, dataset, trains)
+    elif trains or settings.test or settings.validation:
+        parts = _parts_by_share(loaded, dataset, trains)
+    elif settings.order_by:
+        raise InputError(f"{loaded.at('split')}: say how many of the latest rows to test on: `test: 0.2`.")
+    else:
+        return Split({"test": slice(None)}, {}, trains)
+
+    filled: dict[Part, RowIndex] = {part: parts[part] for part in PARTS if len(parts.get(part, ()))}
+    for part in ("test", "train") if trains else ("test",):
+        if part not in filled:
+            raise InputError(f"{loaded.at('split' if loaded.spec.split else 'data')}: there are no {part} rows.")
+    straddling = len(dataset) - sum(map(len, parts.values()))  # only a cut in time leaves rows in no part
+    return Split(filled, {STRADDLING: straddling} if straddling else {}, trains)
 
 
-def folds_of(loaded: LoadedSpec, dataset: Dataset, split: Split) -> Folds:
-    """Return the folds of the training rows or, for saved folds alone, of the test rows."""
-    parts: Any = split.parts
-    return Splitter(loaded, dataset, split.trains, parts).folds()
-
-
-@dataclass
-class Splitter:
-    loaded: LoadedSpec
-    dataset: Dataset
-    trains: bool
-    parts: dict[str, RowIndex] = field(default_factory=dict)
-    left_out: int = 0
-
-    def split(self) -> dict[str, RowIndex]:
-        spec, dataset, split = self.loaded.spec, self.dataset, self.loaded.spec.split_or_default
-        if dataset.part is None and not (self.trains or split.test or split.validation):
-            if split.order_by:
-                raise InputError(f"{self.loaded.at('split')}: say how many of the latest rows to test on: `test: 0.2`.")
-            self.parts = {"test": slice(None)}
-            return self.parts
-        if dataset.part is None:
-            parts = self._by_shares()
-        else:
-            parts = {name: np.flatnonzero(dataset.part == index) for index, name in enumerate(PARTS)}
-            self._refuse_shared_groups(parts)
-            if split.validation:
-                self._add_validation(parts, split.validation)
-        for name in ["test", *["train"] * self.trains]:
-            if not len(parts.get(name, ())):
-                raise InputError(f"{self.loaded.at('split' if spec.split else 'data')}: there are no {name} rows.")
-        self.parts = {name: parts[name] for name in PARTS if len(parts.get(name, ()))}
-        return self.parts
-
-    def _by_shares(self) -> dict[str, Array]:
-        spec, rows = self.loaded.spec, np.arange(len(self.dataset))
-        split = spec.split_or_default
-        test = split.test or (DEFAULT_TEST_SHARE if self.trains else None)
-        if test is None:
-            return self._validation_from_test(rows, split.validation or 0)
-        if test + (split.validation or 0) >= 1:
-            raise InputError(
-                f"{self.loaded.at('split')}: `validation` and the 20% of test rows leave none to train on."
-            )
-        parts = dict(zip(("train", "test"), self._cut(rows, test), strict=True))
-        if split.validation:
-            parts["train"], parts["validation"] = self._cut(parts["train"], round(split.validation / (1 - test), 12))
+def _named_parts(loaded: LoadedSpec, dataset: Dataset, trains: bool) -> _Parts:
+    """Return the parts that the data names. A `validation` share is of the rows that it is cut from."""
+    parts = {part: np.flatnonzero(dataset.part == code) for code, part in enumerate(PARTS)}
+    if trains or any(model.rule for model in loaded.spec.named_models.values()):
+        _refuse_shared_groups(loaded, dataset, parts)
+    share = loaded.spec.split_or_default.validation
+    if not share:
         return parts
+    if len(parts["validation"]):
+        raise InputError(f"{loaded.at('split')}: the data names validation rows already. Remove `validation`.")
+    if len(parts["train"]):
+        return parts | _validation_from_training(loaded, dataset, parts["train"], share)
+    return parts | _validation_from_test(loaded, dataset, parts["test"], share)
 
-    def _validation_from_test(self, rows: Array, share: float) -> dict[str, Array]:
-        if self.dataset.time is not None:  # the test rows are always the latest
-            return dict(zip(("validation", "test"), self._cut(rows, round(1 - share, 12)), strict=True))
-        return dict(zip(("test", "validation"), self._cut(rows, share), strict=True))
 
-    def _add_validation(self, parts: dict[str, Array], share: float) -> None:
-        """The data names the test rows, so the share is of the rows that the validation rows are cut from."""
-        if len(parts["validation"]):
-            raise InputError(f"{self.loaded.at('split')}: the data names validation rows already. Remove `validation`.")
-        if len(parts["train"]):
-            parts["train"], parts["validation"] = self._cut(parts["train"], share)
-        else:
-            parts |= self._validation_from_test(parts["test"], share)
+def _parts_by_share(loaded: LoadedSpec, dataset: Dataset, trains: bool) -> _Parts:
+    """Return the parts that the spec's shares, which are of all the rows, give."""
+    settings, rows = loaded.spec.split_or_default, np.arange(len(dataset))
+    validation_share = settings.validation or 0
+    if not (settings.test or trains):
+        return _validation_from_test(loaded, dataset, rows, validation_share)
+    test_share = settings.test or DEFAULT_TEST_SHARE
+    if test_share + validation_share >= 1:
+        raise InputError(f"{loaded.at('split')}: `validation` and the 20% of test rows leave none to train on.")
+    cut = _cut(loaded, dataset, rows, test_share)
+    parts: _Parts = {"train": cut.kept, "test": cut.held_out}
+    if validation_share:
+        share_of_rest = round(validation_share / (1 - test_share), 12)
+        parts |= _validation_from_training(loaded, dataset, cut.kept, share_of_rest)
+    return parts
 
-    def _cut(self, rows: Array, share: float) -> tuple[Array, Array]:
-        """The rows that stay, and the share that is held out."""
-        spec, group, at = self.loaded.spec, self.dataset.truth.units.group, self.loaded.at("split")
-        if self.dataset.time is not None:
-            rows = self._in_time_order(rows)
-            times = self.dataset.time[rows]
-            first = int(times.searchsorted(times[len(rows) - math.ceil(share * len(rows))]))
-            kept = self._before(rows[:first], rows[first:])
-            self.left_out += first - len(kept)
-            if not len(kept):
-                raise InputError(
-                    f"{at}: no row comes before the held-out ones, in a group of its own. Check `order_by`."
-                )
-            return kept, rows[first:]
-        from sklearn import model_selection
 
-        try:
-            if group is not None:
-                splitter = model_selection.GroupShuffleSplit(1, test_size=share, random_state=split_seed(spec))
-                kept, held = next(splitter.split(rows, groups=group[rows]))
-                return rows[kept], rows[held]
-            stratify = self._strata_to_split(rows) if spec.split_or_default.stratify else None
-            return tuple(
-                model_selection.train_test_split(
-                    rows, test_size=share, random_state=split_seed(spec), stratify=stratify
-                )
+def _validation_from_training(loaded: LoadedSpec, dataset: Dataset, rows: Array, share: float) -> _Parts:
+    cut = _cut(loaded, dataset, rows, share)
+    return {"train": cut.kept, "validation": cut.held_out}
+
+
+def _validation_from_test(loaded: LoadedSpec, dataset: Dataset, rows: Array, share: float) -> _Parts:
+    if dataset.time is not None:  # the test rows are always the latest
+        cut = _cut_in_time(loaded, dataset, rows, round(1 - share, 12))
+        return {"validation": cut.kept, "test": cut.held_out}
+    cut = _cut_at_random(loaded, dataset, rows, share)
+    return {"test": cut.kept, "validation": cut.held_out}
+
+
+def _cut(loaded: LoadedSpec, dataset: Dataset, rows: Array, share: float) -> _Cut:
+    """Hold out a share of the rows: the latest if they have an order, else random ones."""
+    if dataset.time is not None:
+        return _cut_in_time(loaded, dataset, rows, share)
+    return _cut_at_random(loaded, dataset, rows, share)
+
+
+def _cut_in_time(loaded: LoadedSpec, dataset: Dataset, rows: Array, share: float) -> _Cut:
+    assert dataset.time is not None
+    rows = in_time_order(dataset, rows)
+    times = dataset.time[rows]
+    first_held_out = int(times.searchsorted(times[len(rows) - math.ceil(share * len(rows))]))
+    kept = strictly_before(dataset, rows[:first_held_out], rows[first_held_out:])
+    if not len(kept):
+        raise InputError(
+            f"{loaded.at('split')}: no row comes before the held-out ones, in a group of its own. Check `order_by`."
+        )
+    return _Cut(kept, rows[first_held_out:])
+
+
+def _cut_at_random(loaded: LoadedSpec, dataset: Dataset, rows: Array, share: float) -> _Cut:
+    from sklearn.model_selection import GroupShuffleSplit, train_test_split
+
+    group, seed = dataset.truth.units.group, split_seed(loaded.spec)
+    is_stratified = group is None and loaded.spec.split_or_default.stratify
+    stratify = _strata_to_split(loaded, dataset, rows) if is_stratified else None
+    try:
+        if group is None:
+            return _Cut(*train_test_split(rows, test_size=share, random_state=seed, stratify=stratify))
+        kept, held_out = next(GroupShuffleSplit(1, test_size=share, random_state=seed).split(rows, groups=group[rows]))
+        return _Cut(rows[kept], rows[held_out])
+    except ValueError as error:
+        raise InputError(
+            f"{loaded.at('split')}: {len(rows):,} rows cannot be split so: {error} Change the share, or set "
+            "`stratify: false`."
+        ) from None
+
+
+def _strata_to_split(loaded: LoadedSpec, dataset: Dataset, rows: Array) -> Array:
+    with_one_row = np.flatnonzero(np.bincount(dataset.truth.actual[rows]) == 1)
+    if len(with_one_row):
+        raise InputError(
+            f"{loaded.at('split')}: the class {listed(dataset.classes.names[code] for code in with_one_row)} "
+            "has one row, too few for a stratified split. Mend the label, or set `split: {stratify: false}`."
+        )
+    return strata(dataset)[rows]
+
+
+def _refuse_shared_groups(loaded: LoadedSpec, dataset: Dataset, parts: _Parts) -> None:
+    group = dataset.truth.units.group
+    if group is None:
+        return
+    pairs: list[tuple[Part, Part]] = [("train", "test"), ("validation", "test"), ("train", "validation")]
+    for first, second in pairs:
+        if shared := len(np.intersect1d(group[parts[first]], group[parts[second]])):
+            raise InputError(
+                f"{loaded.at('group')}: {shared:,} of the groups in {quoted(loaded.spec.group)} have both {first} and "
+                f"{second} rows, so the model would be tested on what it was tuned on. Keep each group in one "
+                "part, or let `split` cut the data."
             )
-        except InputError:
-            raise
-        except ValueError as error:
-            raise InputError(
-                f"{at}: {len(rows):,} rows cannot be split so: {error} Change the share, or set `stratify: false`."
-            ) from None
-
-    def _strata_to_split(self, rows: Array) -> Array:
-        if len(single := np.flatnonzero(np.bincount(self.dataset.truth.actual[rows]) == 1)):
-            raise InputError(
-                f"{self.loaded.at('split')}: the class {listed(self.dataset.classes.names[code] for code in single)} "
-                "has one row, too few for a stratified split. Mend the label, or set `split: {stratify: false}`."
-            )
-        return strata(self.dataset)[rows]
-
-    def _in_time_order(self, rows: Array) -> Array:
-        assert self.dataset.time is not None
-        return rows[np.argsort(self.dataset.time[rows], kind="stable")]
-
-    def _before(self, earlier: Array, later: Array) -> Array:
-        """The earlier rows that share neither their moment nor their group with a later one."""
-        time, group = self.dataset.time, self.dataset.truth.units.group
-        assert time is not None
-        earlier = earlier[time[earlier] < time[later].min()]
-        return earlier if group is None else earlier[~np.isin(group[earlier], group[later])]
-
-    def _refuse_shared_groups(self, parts: dict[str, Array]) -> None:
-        spec, group = self.loaded.spec, self.dataset.truth.units.group
-        if group is None or not (self.trains or any(model.rule for model in spec.named_models.values())):
-            return
-        for first, second in (("train", "test"), ("validation", "test"), ("train", "validation")):
-            if shared := len(np.intersect1d(group[parts[first]], group[parts[second]])):
-                raise InputError(
-                    f"{self.loaded.at('group')}: {shared:,} of the groups in {quoted(spec.group)} have both "
-                    f"{first} and "
-                    f"{second} rows, so the model would be tested on what it was tuned on. Keep each group in one "
-                    "part, or let `split` cut the data."
-                )
-
-    def folds(self) -> Folds:
-        """The folds of the training rows (of the test rows, for saved folds alone), and their description."""
-        spec, dataset = self.loaded.spec, self.dataset
-        rows = np.arange(len(dataset))[self.parts.get("train", self.parts["test"])]
-        if dataset.saved_folds is not None:
-            return self._saved_folds(rows)
-        settings, at = spec.folds_or_default, self.loaded.at("cross_validation")
-        try:
-            with warnings.catch_warnings(action="ignore"):  # a rare class gets a finding instead
-                pairs = list(self._fold_rows(rows))
-        except ValueError as error:
-            raise InputError(
-                f"{at}: the {len(rows):,} training rows cannot make {settings.folds} folds: {error}"
-            ) from None
-        if not all(len(training) for training, _ in pairs):
-            raise InputError(f"{at}: a fold has no earlier rows to train on. Use fewer `folds`.")
-        kinds = ["stratified"] * settings.stratify + ["grouped"] * (dataset.truth.units.group is not None)
-        scheme = " ".join([str(settings.folds), ", ".join(kinds), "folds"]).replace("  ", " ")
-        scheme = f"{settings.folds} folds forward in time" if dataset.time is not None else scheme
-        scheme += f", repeated {settings.repeats} times" * (settings.repeats > 1)
-        return Folds([Fold(str(index), *pair) for index, pair in enumerate(pairs, 1)], scheme)
-
-    def _fold_rows(self, rows: Array) -> Iterator[tuple[Array, Array]]:
-        from sklearn import model_selection as selection
-
-        settings, seed = self.loaded.spec.folds_or_default, fold_seed(self.loaded.spec)
-        if self.dataset.time is not None:
-            rows = self._in_time_order(rows)
-            for training, held_out in selection.TimeSeriesSplit(settings.folds).split(rows):
-                yield self._before(rows[training], rows[held_out]), rows[held_out]
-            return
-        group = self.dataset.truth.units.group
-        kind = getattr(selection, "Stratified" * settings.stratify + "Group" * (group is not None) + "KFold")
-        state = np.random.RandomState(seed)  # shared by the repeats, as in RepeatedKFold
-        for _ in range(settings.repeats):
-            splitter = kind(settings.folds, shuffle=True, random_state=state)
-            for training, held_out in splitter.split(
-                rows, strata(self.dataset)[rows], None if group is None else group[rows]
-            ):
-                yield rows[training], rows[held_out]
-
-    def _saved_folds(self, rows: Array) -> Folds:
-        assert self.dataset.saved_folds is not None
-        fold, group = self.dataset.saved_folds.take(rows), self.dataset.truth.units.group
-        at = f"{self.loaded.at('cross_validation')}: the column {quoted(fold.columns[0])}"
-        if (fold.codes < 0).any():
-            raise InputError(f"{at} is missing in {np.count_nonzero(fold.codes < 0):,} rows. Give each row its fold.")
-        members = fold.members()
-        if len(members) < 2:
-            raise InputError(f"{at} names one fold; cross-validation needs at least two.")
-        if group is not None and self.trains:
-            spread = sum(len(np.unique(group[rows[own]])) for own in members.values())
-            if spread > len(np.unique(group[rows])):
-                raise InputError(f"{at} puts rows of one group in different folds. Keep each group in one fold.")
-        folds = [Fold(name, np.delete(rows, own), rows[own]) for (name,), own in members.items()]
-        return Folds(folds, f"{len(folds)} saved folds")

@@ -1,0 +1,28 @@
+"""The libraries whose estimators a spec may name, and the adapter for an estimator of any."""
+
+from typing import Any
+
+from reportgen.models.adapters.catboost import CATBOOST
+from reportgen.models.adapters.lightgbm import LIGHTGBM
+from reportgen.models.adapters.scikit_learn import IMBALANCED_LEARN, SCIKIT_LEARN, Library, ScikitLearnAdapter
+from reportgen.models.adapters.xgboost import XGBOOST
+
+LIBRARIES = (SCIKIT_LEARN, IMBALANCED_LEARN, XGBOOST, LIGHTGBM, CATBOOST)
+_BY_MODULE = {library.module: library for library in LIBRARIES}
+
+
+def library_of(module: str) -> Library | None:
+    """Return the library that a dotted module name belongs to, if it is one of these."""
+    return _BY_MODULE.get(module.partition(".")[0])
+
+
+def adapter_for(estimator: Any) -> ScikitLearnAdapter:
+    """Return an estimator behind its library's adapter, or else behind scikit-learn's."""
+    library = library_of(type(estimator).__module__) or SCIKIT_LEARN
+    return library.adapter(estimator)
+
+
+def are_made_up(feature_names: list[str]) -> bool:
+    """Return whether a library invented these names. Any may have, since a wrapper passes on those of its model."""
+    prefixes = [library.made_up_prefix for library in LIBRARIES if library.made_up_prefix is not None]
+    return any(feature_names == [f"{prefix}{place}" for place in range(len(feature_names))] for prefix in prefixes)

@@ -1,0 +1,106 @@
+"""Read a fitted model's features, so that a file's text reaches it as the values that it was fitted on.
+
+A text file cannot say whether 01 is a code or a number, or None a category or a blank. The model can.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.core.classes import meaning
+from reportgen.errors import InputError
+from reportgen.findings import Finding, note, warning
+from reportgen.inputs.features import feature_frame
+from reportgen.inputs.numbers import MISSING_NUMBERS
+from reportgen.inputs.table import Coded, Table
+from reportgen.models.adapters.protocol import KnownCategories
+from reportgen.wording import joined, named, percent
+
+_UNSEEN_SHARE_TO_NOTE = 0.05
+_UNSEEN_SHARE_TO_WARN = 0.5
+
+
+def read_feature(table: Table, name: str, known: KnownCategories | None) -> pd.Series:
+    """Return a column for all the table's rows. A DataFrame's stays as it is; a file's takes the model's categories."""
+    if known is None:
+        return _as_pandas_reads(table, name)
+    is_from_file = not all(sheet.originals for sheet in table.sheets)
+    cells = table.labels(name, table.rows) if is_from_file else None
+    if cells and _categories_settle(known, cells):
+        column = _as_categories(known.values or [], cells)
+    else:
+        column = _as_pandas_reads(table, name)
+    if not known.is_direct or column.dtype == "category":
+        return column
+    has_lost_zeros = cells and column.dtype.kind in "if" and any(map(_is_padded, cells.values))
+    if known.values is None and (known.is_native or has_lost_zeros):
+        raise InputError(
+            f"{table.column_at(name)}: the model does not keep the names of these categories, so they cannot be "
+            "matched to the file's. Give the data as Parquet or a DataFrame, with the types that it was fitted on."
+        )
+    return column.astype("category") if known.is_native else column
+
+
+def _as_pandas_reads(table: Table, name: str) -> pd.Series:
+    return feature_frame(table, [name], as_pandas_reads=True)[name]
+
+
+def _is_padded(text: str) -> bool:
+    return len(text) > 1 and text[0] == "0" and text.isdigit()
+
+
+def _categories_settle(known: KnownCategories, cells: Coded) -> bool:
+    """Behind another step, the categories only show how to pass 01, None or a blank."""
+    if not known.values:
+        return False
+    if known.is_direct:
+        return True
+    doubtful = {text for text in cells.values if text in MISSING_NUMBERS or _is_padded(text)}
+    keeps_blanks = any(map(pd.isna, known.values)) and {*map(str, known.values)} >= set(cells.values)
+    return keeps_blanks or not doubtful.isdisjoint(known.values)
+
+
+def _as_categories(categories: list[Any], cells: Coded) -> pd.Series:
+    """Return each cell as the category that it spells, or else as a new value of the categories' type."""
+    filled = [value for value in categories if not pd.isna(value)]
+    by_text = {str(value).strip(): value for value in filled}
+    by_meaning = {meaning(text): value for text, value in by_text.items()}
+    meanings_are_distinct = len(by_meaning) == len(by_text)
+    blank = next((value for value in reversed(categories) if pd.isna(value)), by_text.get("", np.nan))
+    are_text = any(isinstance(value, str) for value in filled)
+
+    def value_of(text: str) -> Any:
+        if text in by_text:
+            return by_text[text]
+        if text in MISSING_NUMBERS:
+            return blank
+        meant = meaning(text)
+        if meanings_are_distinct and meant in by_meaning:
+            return by_meaning[meant]
+        if are_text or isinstance(meant, str):
+            return text
+        return int(meant) if meant == int(meant) else float(meant)
+
+    column = pd.Series(np.array([*map(value_of, cells.values), blank], object)[cells.codes], dtype=object)
+    return column if are_text else column.infer_objects()
+
+
+def unseen_categories(frame: pd.DataFrame, categories: Mapping[str, KnownCategories], model: str) -> list[Finding]:
+    """Return a finding if many rows hold values that the model was not fitted on."""
+    shares = {
+        name: float((frame[name].notna() & ~frame[name].isin(known.values)).mean())
+        for name, known in categories.items()
+        if known.values and known.is_direct
+    }
+    worst = sorted((name for name in shares if shares[name] >= _UNSEEN_SHARE_TO_NOTE), key=lambda name: -shares[name])
+    if not worst:
+        return []
+    where = joined([f"{named(name)} in {percent(shares[name])} of the rows" for name in worst], 3)
+    text = (
+        f"The model was not fitted on the values of {where}, so it can make nothing of them. Check that they are "
+        "written as in its training data."
+    )
+    finding = warning if shares[worst[0]] > _UNSEEN_SHARE_TO_WARN else note
+    return [finding("unseen_categories", text, model)]
