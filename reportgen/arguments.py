@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError
-from reportgen.inputs.formats import arrow_column
+from reportgen.inputs.arrays import arrow_column
 
 _MODEL_COLUMNS = ("score", "prediction")
 

@@ -12,12 +12,13 @@ import numpy as np
 from reportgen.core.classes import in_order, meaning
 from reportgen.errors import InputError, listed
 from reportgen.inputs import numbers
-from reportgen.inputs.columns import BUNDLED, open_data
-from reportgen.inputs.dataset import refuse_totals
-from reportgen.inputs.labels import has_known_positive, looks_missing, preferred
+from reportgen.inputs.bundled import BUNDLED
+from reportgen.inputs.label_checks import refuse_totals
+from reportgen.inputs.labels import known_positive, looks_missing, preferred
+from reportgen.inputs.opening import open_data
 from reportgen.inputs.table import Table
 from reportgen.outputs import environment, writing
-from reportgen.spec.load import load_spec
+from reportgen.spec.schema import DataSpec, ReadSpec
 from reportgen.stats.areas import RocArea
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import Array, Units
@@ -71,8 +72,7 @@ class Column:
 
 
 def _sample(data: str) -> Table:
-    loaded = load_spec({"data": data, "target": "?", "model": {"score": "?"}})
-    source = open_data(data, "", loaded, "reportgen init", [])[0].source
+    source = open_data(DataSpec(data), Path(), ReadSpec.model_construct(), (), "reportgen init")[0].source
     (sheet,) = Table.load([source], dict.fromkeys(source.names, "text"), ()).sheets
     step = max(1, sheet.rows // _SAMPLE_ROWS)
     return Table([sheet.take(np.arange(sheet.rows)[::-step][::-1])])
@@ -164,7 +164,7 @@ def _guesses(data: str) -> dict[str, object]:
         None,
     )
     positive = None
-    if len(classes) == 2 and not has_known_positive(classes):
+    if len(classes) == 2 and known_positive(classes) is None:
         # Only a suggestion, which the user is asked to check: the class that the score rises with, else the rarer.
         positive = max(
             classes, key=lambda label: _auc(score, target.has_class(label)) if score else -target.has_class(label).sum()

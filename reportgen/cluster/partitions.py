@@ -15,11 +15,12 @@ from reportgen.core.cases import Agreement, Decision
 from reportgen.core.context import Context
 from reportgen.core.rows import Truth
 from reportgen.errors import InputError
-from reportgen.inputs import dataset as datasets
+from reportgen.inputs.assembly import assemble
 from reportgen.inputs.columns import ColumnChoice, Selection
+from reportgen.inputs.dataset import Reading
 from reportgen.inputs.files import PARQUET, open_source, readable
-from reportgen.inputs.formats import Parquet
-from reportgen.inputs.source import Sheet
+from reportgen.inputs.formats.parquet import Parquet
+from reportgen.inputs.sheet import Sheet
 from reportgen.inputs.table import Table
 from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array, Units
@@ -94,11 +95,9 @@ class PieceReader:
         rows = sample_of(table, self.columns.main.kinds, self.loaded.spec, int(sample_rows * piece.share) + 1)
         return PieceSample(table.sheets[0].take(rows), table.rows)
 
-    def tally(
-        self, piece: Piece, reading: datasets.Reading, decision: Decision, grids: Grids
-    ) -> tuple[Sums, "PackedLabels"]:
+    def tally(self, piece: Piece, reading: Reading, decision: Decision, grids: Grids) -> tuple[Sums, "PackedLabels"]:
         """Return the piece's tallies without their rows, and its labels for the hash."""
-        dataset = datasets.assemble(self.loaded, self.columns, self.table(piece), {}, reading=reading)
+        dataset = assemble(self.loaded, self.columns, self.table(piece), {}, reading=reading)
         context = Context.of(self.loaded, reading.classes)
         output = dataset.saved_outputs[context.reviewed]
         whole = RowsTally(

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.errors import InputError, listed
 from reportgen.inputs.columns import ColumnChoice
 from reportgen.inputs.files import File
-from reportgen.inputs.formats import Parquet
+from reportgen.inputs.formats.parquet import Parquet
 from reportgen.spec.load import LoadedSpec
 from reportgen.stats.sample import Array
 

@@ -18,7 +18,7 @@ from reportgen.core.label_hash import hash_of_labels
 from reportgen.core.prediction import Prediction
 from reportgen.core.segments import Segment, slice_of, values_of
 from reportgen.errors import InputError
-from reportgen.inputs import dataset as datasets
+from reportgen.inputs.assembly import assemble
 from reportgen.inputs.dataset import Dataset, refuse_empty
 from reportgen.inputs.files import File, unchanged
 from reportgen.inputs.loading import input_record
@@ -97,7 +97,7 @@ def _survey(client: "Client", reader: PieceReader, pieces: list[Piece]) -> _Surv
     ]
     table = Table([sample.sheet for sample in samples], reader.loaded.spec.read.missing_values)
     refuse_empty(table.rows, pieces[0].file.name)
-    return _Survey(datasets.assemble(reader.loaded, reader.columns, table, {}), records)
+    return _Survey(assemble(reader.loaded, reader.columns, table, {}), records)
 
 
 def _tally_finely_enough(

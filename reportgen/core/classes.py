@@ -23,6 +23,12 @@ def meaning(text: str) -> Meaning:
     return lowered
 
 
+def label_key(text: str, kept_apart: frozenset[Meaning]) -> Meaning:
+    """Return what identifies a label: its meaning or, if that is among those `kept_apart`, its exact spelling."""
+    value = meaning(text)
+    return f"={text}" if value in kept_apart else value
+
+
 def in_order(labels: Iterable[str]) -> list[str]:
     """Return the labels as NumPy would sort their column: by value if all are numbers, else as text."""
     as_text = sorted(labels)
@@ -59,7 +65,7 @@ class Classes:
 
     def key(self, text: str) -> Meaning:
         """Return what a spelling is looked up under in `codes`."""
-        return f"={text}" if meaning(text) in self.kept_apart else meaning(text)
+        return label_key(text, self.kept_apart)
 
     def code_of(self, text: str) -> int | None:
         """Return the code of the class that a spelling names, or None if it names none."""

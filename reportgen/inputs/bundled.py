@@ -1,14 +1,18 @@
 """The data sets that scikit-learn ships."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError, quoted, suggestion
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+BUNDLED = "sklearn:"  # what `data` starts with to name one
 _NAMES = ("breast_cancer", "digits", "iris", "wine")
 
 
-def bundled_table(name: str, at: str) -> Any:
-    """Return a DataFrame with the class names in the column `target`."""
+def bundled_table(name: str, at: str) -> "pd.DataFrame":
+    """Return a data set, with the class names in the column `target`."""
     if name.lower() not in _NAMES:
         raise InputError(f"{at}: there is no bundled data set {quoted(name)}. {suggestion(name, _NAMES, 'data sets')}")
     from sklearn import datasets

@@ -1,193 +1,253 @@
-"""Which files a spec reads and which of their columns, checked against the headers before any row is loaded."""
+"""Which columns a spec reads, checked against the headers before any row is loaded."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, quoted
 from reportgen.inputs import scores
-from reportgen.inputs.bundled import bundled_table
-from reportgen.inputs.files import File, expand, open_source
-from reportgen.inputs.formats import InMemory
-from reportgen.inputs.source import Kind, Source, fold
+from reportgen.inputs.files import File
+from reportgen.inputs.opening import Opened, open_data
+from reportgen.inputs.source import Kind, Source, name_key
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.model import ModelSpec
-from reportgen.spec.schema import Spec
+from reportgen.spec.schema import DataSpec, Part, Spec
 
-BUNDLED = "sklearn:"
+_MOST_PROBLEMS = 30
 
 
 @dataclass(frozen=True)
-class Opened:
-    source: Source
-    part: str = ""
-    file: File | None = None
-
-
-def open_data(given: Any, part: str, loaded: LoadedSpec, at: str, wanted: Sequence[str]) -> list[Opened]:
-    if isinstance(given, str) and given.startswith(BUNDLED):
-        return [Opened(InMemory(bundled_table(given.removeprefix(BUNDLED).strip(), at), str(given)), part)]
-    if hasattr(given, "iloc") or hasattr(given, "__arrow_c_stream__"):
-        return [Opened(InMemory(given, f"{part} table in memory".strip()), part)]
-    opened = [
-        Opened(open_source(file, loaded.spec.read, wanted), part, file) for file in expand(given, loaded.folder, at)
-    ]
-    first = opened[0].source
-    for other in (item.source for item in opened[1:]):
-        for has, lacks in ((first, other), (other, first)):
-            if differing := [name for name in has.names if lacks.find(name) is None]:
-                raise InputError(
-                    f"{lacks.name}, header: the column {listed(differing)} is absent, though {has.name} has it. "
-                    "The parts of one table must have the same columns."
-                )
-    return opened
-
-
-def role_columns(spec: Spec) -> dict[tuple[str, ...], tuple[str, Kind]]:
-    """The columns with a role, by the key that names them."""
-    split = spec.split_or_default
-    roles: dict[tuple[str, ...], tuple[str | None, Kind]] = {
-        ("target",): (spec.target, "label"),
-        ("id",): (spec.id, "text"),
-        ("count",): (spec.count, "whole"),
-        ("weight",): (spec.weight, "number"),
-        ("group",): (spec.group, "text"),
-        ("split", "column"): (split.column, "label"),
-        ("split", "order_by"): (split.order_by, "text"),
-        ("cross_validation", "column"): (spec.fold_column, "label"),
-    }
-    return {key: (name, kind) for key, (name, kind) in roles.items() if name is not None}
-
-
-def named_columns(model: ModelSpec) -> dict[str, Kind]:
-    """A model's saved columns, other than those that a pattern finds."""
-    numeric = [model.score, *(model.scores.values() if isinstance(model.scores, dict) else ())]
-    columns: dict[str, Kind] = {name: "number" for name in numeric if name is not None}
-    return columns if model.prediction is None else columns | {model.prediction: "label"}
-
-
-@dataclass
 class Selection:
-    """The columns to load from some sources. Absent ones are collected, to be reported together."""
+    """The sources of one table, and how to read each column that is loaded from them."""
 
     opened: list[Opened]
-    kinds: dict[str, Kind] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
+    kinds: dict[str, Kind]
 
     @property
     def sources(self) -> list[Source]:
+        """The sources, in the order of their rows."""
         return [item.source for item in self.opened]
 
-    def add(self, name: str, kind: Kind, at: str, optional_in: Sequence[str] = ()) -> None:
-        lacking = [item for item in self.opened if item.part not in optional_in and item.source.find(name) is None]
-        if lacking:
-            self.problems.append(f"{at}: {lacking[0].source.no_column(name)}")
-        known = self.kinds.get(name, "auto")
-        self.kinds[name] = known if kind == "auto" else kind if known in ("auto", kind) else "text"
+    @property
+    def files(self) -> list[File]:
+        """The files of those sources that have one."""
+        return [item.file for item in self.opened if item.file]
 
 
-@dataclass
+@dataclass(frozen=True)
 class ColumnChoice:
     """Everything that will be read."""
 
     main: Selection
-    joined: dict[str, Selection] = field(default_factory=dict)
-    score_columns: dict[str, dict[str, str]] = field(default_factory=dict)  # by model: the label of each column
-    features: list[str] = field(default_factory=list)
-    fitted_columns: dict[str, list[str]] = field(default_factory=dict)  # by model: the features that it insists on
+    joined: dict[str, Selection]  # by model, for those whose predictions are in a table apart
+    score_columns: dict[str, dict[str, str]]  # by model: the label of each column
+    features: list[str]  # for the models that insist on none
+    fitted_columns: dict[str, list[str]]  # by model: the features that it insists on, as the data spells them
 
     @property
     def files(self) -> list[File]:
-        return [item.file for selection in (self.main, *self.joined.values()) for item in selection.opened if item.file]
+        """Every data file."""
+        return [file for selection in (self.main, *self.joined.values()) for file in selection.files]
+
+
+@dataclass(frozen=True)
+class _Role:
+    """A column that the spec names under `key`."""
+
+    key: tuple[str, ...]
+    name: str
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class _Need:
+    """One use of a column. Problems are kept rather than raised, so that all absent columns are reported together."""
+
+    name: str
+    kind: Kind | None  # None if the column need only exist
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class _PredictionNeeds:
+    """What one model's saved predictions need, from the main table or from the `joined` one."""
+
+    joined: list[Opened] | None
+    score_columns: dict[str, str]
+    needs: list[_Need]
 
 
 def choose_columns(loaded: LoadedSpec, fitted_on: Mapping[str, Sequence[str] | None]) -> ColumnChoice:
-    """`fitted_on` has each model that takes features, with the names that it insists on, if any."""
+    """Return what to read. `fitted_on` has each model that takes features, with the names it insists on, if any."""
     spec = loaded.spec
-    roles, models = role_columns(spec), spec.named_models
-    taken = [name for name, _ in roles.values()]
-    taken += [name for model in models.values() if model.data is None for name in named_columns(model)]
+    taken = _taken_columns(spec)
     sliced = [name for columns in spec.slice_columns for name in columns]
+    wanted = sorted({*taken, *sliced})
     opened = [
         item
-        for part, given in spec.sources.items()
-        for item in open_data(given, part, loaded, loaded.at("data", part), sorted({*taken, *sliced}))
+        for data in spec.sources
+        for item in open_data(data, loaded.folder, spec.read, wanted, loaded.at(*data.key))
     ]
-    result = ColumnChoice(Selection(opened))
-    for key, (name, kind) in roles.items():
-        training_only = key[0] == "cross_validation" and "train" in spec.sources
-        result.main.add(name, kind, loaded.at(*key), ["test", "validation"] * training_only)
-    if spec.id and taken.count(spec.id) == 1 and all(model.data is None for model in models.values()):
-        del result.main.kinds[spec.id]  # nothing is joined, so it need only exist
-    for name in sliced:
-        result.main.add(
-            name, "auto", loaded.at("slices") if spec.slices else loaded.at("gates"), ["train", "validation"]
-        )
-    for name, model in models.items():
-        if model.has_columns:
-            _plan_saved(result, loaded, name, taken)
+    needs = [_role_need(loaded, opened, role) for role in _roles(spec)]
+    slices_at = loaded.at("slices" if spec.slices else "gates")
+    needs += [_need(opened, name, "auto", slices_at, optional_in=("train", "validation")) for name in sliced]
+
+    saved = {
+        name: _prediction_needs(loaded, name, opened) for name, model in spec.named_models.items() if model.has_columns
+    }
+    in_main = [model for model in saved.values() if model.joined is None]
+    needs += [need for model in in_main for need in model.needs]
+
+    features: list[str] = []
+    fitted_columns: dict[str, list[str]] = {}
     if fitted_on:
-        saved = [
-            column for name, found in result.score_columns.items() if name not in result.joined for column in found
-        ]
-        _plan_features(result, loaded, fitted_on, taken + saved)
-    if problems := [text for selection in (result.main, *result.joined.values()) for text in selection.problems]:
-        raise InputError("\n".join(list(dict.fromkeys(problems))[:30]))
-    return result
+        first = opened[0].source
+        needs += [_need(opened[:1], name, None, loaded.at("features")) for name in spec.features_or_default.exclude]
+        if any(names is None for names in fitted_on.values()):
+            features = _features(loaded, first, taken + [name for model in in_main for name in model.score_columns])
+        fitted_columns = {model: _as_spelt_in(first, names) for model, names in fitted_on.items() if names}
+        needs += _feature_needs(loaded, opened, features, fitted_columns)
+
+    joined_needs = [need for model in saved.values() if model.joined is not None for need in model.needs]
+    _refuse_absent([*needs, *joined_needs])
+    return ColumnChoice(
+        main=Selection(opened, _kinds(needs)),
+        joined={name: Selection(model.joined, _kinds(model.needs)) for name, model in saved.items() if model.joined},
+        score_columns={name: model.score_columns for name, model in saved.items()},
+        features=features,
+        fitted_columns=fitted_columns,
+    )
 
 
-def _plan_saved(result: ColumnChoice, loaded: LoadedSpec, name: str, taken: list[str]) -> None:
-    spec, selection = loaded.spec, result.main
-    model, columns = spec.named_models[name], named_columns(spec.named_models[name])
-    if model.data is not None:
-        assert spec.id is not None
-        opened = open_data(model.data, "", loaded, loaded.model_at(name, "data"), [spec.id, *columns])
-        selection = result.joined[name] = Selection(opened)
-        selection.add(spec.id, "text", loaded.at("id"))
-        taken = [spec.id, *columns]
-    elif any(fold(column) == fold(spec.target) for column in columns):
-        raise InputError(
-            f"{loaded.model_at(name)}: {quoted(spec.target)} is the target, so it cannot be its own prediction."
-        )
-    found = result.score_columns[name] = scores.candidates(model, selection.sources[-1].names, taken)
-    if isinstance(model.scores, dict) and len(found) < len(model.scores):
-        raise InputError(f"{loaded.model_at(name, 'scores')}: two classes have the same column. Give each its own.")
-    for column in {**found, **columns}:
-        kind = columns.get(column, "number")
-        key = "prediction" if kind == "label" else "score" if model.score else "scores"
-        selection.add(column, kind, loaded.model_at(name, key), ["train"])
+def _need(opened: list[Opened], name: str, kind: Kind | None, at: str, optional_in: tuple[Part, ...] = ()) -> _Need:
+    required_in = [item.source for item in opened if item.data.part not in optional_in]
+    lacking = [source for source in required_in if source.find(name) is None]
+    return _Need(name, kind, f"{at}: {lacking[0].no_column(name)}" if lacking else None)
 
 
-def _plan_features(
-    result: ColumnChoice, loaded: LoadedSpec, fitted_on: Mapping[str, Sequence[str] | None], taken: list[str]
-) -> None:
-    spec, main = loaded.spec, result.main
-    include, exclude = (spec.features.include, spec.features.exclude) if spec.features else (None, [])
-    first = main.sources[0]
-    main.problems += [
-        f"{loaded.at('features')}: {first.no_column(name)}" for name in exclude if first.find(name) is None
+def _refuse_absent(needs: Iterable[_Need]) -> None:
+    if problems := list(dict.fromkeys(need.problem for need in needs if need.problem is not None)):
+        raise InputError("\n".join(problems[:_MOST_PROBLEMS]))
+
+
+def _kinds(needs: Iterable[_Need]) -> dict[str, Kind]:
+    """Return how to read each column. One that is needed as two kinds is read as text, which serves both."""
+    kinds: dict[str, Kind] = {}
+    for need in needs:
+        if need.kind is None:
+            continue
+        earlier = kinds.get(need.name, "auto")
+        if earlier == "auto":
+            kinds[need.name] = need.kind
+        elif need.kind not in ("auto", earlier):
+            kinds[need.name] = "text"
+    return kinds
+
+
+def _roles(spec: Spec) -> list[_Role]:
+    split = spec.split_or_default
+    possible: list[tuple[tuple[str, ...], str | None, Kind]] = [
+        (("target",), spec.target, "label"),
+        (("id",), spec.id, "text"),
+        (("count",), spec.count, "whole"),
+        (("weight",), spec.weight, "number"),
+        (("group",), spec.group, "text"),
+        (("split", "column"), split.column, "label"),
+        (("split", "order_by"), split.order_by, "text"),
+        (("cross_validation", "column"), spec.fold_column, "label"),
     ]
-    if any(names is None for names in fitted_on.values()):
-        left_out = {first.find(name) for name in (exclude if include is not None else [*exclude, *taken])} - {None}
-        offered = first.names if include is None else include
-        result.features = [name for name in dict.fromkeys(offered) if first.find(name) not in left_out]
-        if not result.features:
-            raise InputError(f"{loaded.at('features')}: no column of {first.name} is left to be a feature.")
-    wanted = [(name, loaded.at("features")) for name in result.features]
-    # LightGBM and ONNX converters put underscores for the spaces and punctuation in a name.
-    respelt = {re.sub(pattern, "_", name): name for pattern in (r"\W+", r"\W", " ") for name in first.names}
-    for model, names in fitted_on.items():
-        if names:
-            names = result.fitted_columns[model] = [
-                name if first.find(name) is not None else respelt.get(name, name) for name in names
-            ]
-        at = f"{loaded.model_at(model)}: the model was fitted on a feature that the data lacks"
-        wanted += [(name, at) for name in names or ()]
-    for name, at in wanted:
-        if fold(name) == fold(spec.target):
+    return [_Role(key, name, kind) for key, name, kind in possible if name is not None]
+
+
+def _named_columns(model: ModelSpec) -> dict[str, Kind]:
+    """Return a model's saved columns, other than those that a pattern finds."""
+    numeric = [model.score, *(model.scores.values() if isinstance(model.scores, dict) else ())]
+    columns: dict[str, Kind] = {name: "number" for name in numeric if name is not None}
+    if model.prediction is not None:
+        columns[model.prediction] = "label"
+    return columns
+
+
+def _taken_columns(spec: Spec) -> list[str]:
+    """Return the main table's columns that have a role or hold predictions, once for each use."""
+    in_main = [model for model in spec.named_models.values() if model.data is None]
+    return [role.name for role in _roles(spec)] + [name for model in in_main for name in _named_columns(model)]
+
+
+def _role_need(loaded: LoadedSpec, opened: list[Opened], role: _Role) -> _Need:
+    spec, at = loaded.spec, loaded.at(*role.key)
+    if role.key == ("cross_validation", "column") and spec.has_data_for("train"):
+        return _need(opened, role.name, role.kind, at, optional_in=("test", "validation"))
+    joins = any(model.data is not None for model in spec.named_models.values())
+    is_unused_id = role.key == ("id",) and not joins and _taken_columns(spec).count(role.name) == 1
+    return _need(opened, role.name, None if is_unused_id else role.kind, at)
+
+
+def _prediction_needs(loaded: LoadedSpec, name: str, main: list[Opened]) -> _PredictionNeeds:
+    spec = loaded.spec
+    model = spec.named_models[name]
+    named = _named_columns(model)
+    if model.data is None:
+        if any(name_key(column) == name_key(spec.target) for column in named):
             raise InputError(
-                f"{at.partition(': ')[0]}: the target {quoted(name)} is among the features, so the model would be "
-                "handed the answer. Leave it out of the features."
+                f"{loaded.model_at(name)}: {quoted(spec.target)} is the target, so it cannot be its own prediction."
             )
-        main.add(name, "auto", at)
+        joined, needs, taken = None, [], _taken_columns(spec)
+    else:
+        assert spec.id is not None
+        taken = [spec.id, *named]
+        joined = open_data(DataSpec(model.data), loaded.folder, spec.read, taken, loaded.model_at(name, "data"))
+        needs = [_need(joined, spec.id, "text", loaded.at("id"))]
+
+    opened = joined or main
+    score_columns = scores.possible_columns(model, opened[-1].source.names, taken)
+    if isinstance(model.scores, dict) and len(score_columns) < len(model.scores):
+        raise InputError(f"{loaded.model_at(name, 'scores')}: two classes have the same column. Give each its own.")
+    score_key = "score" if model.score else "scores"
+    for column in dict.fromkeys([*score_columns, *named]):
+        kind = named.get(column, "number")
+        at = loaded.model_at(name, "prediction" if kind == "label" else score_key)
+        needs.append(_need(opened, column, kind, at, optional_in=("train",)))
+    return _PredictionNeeds(joined, score_columns, needs)
+
+
+def _features(loaded: LoadedSpec, source: Source, taken: list[str]) -> list[str]:
+    """Return the features that the spec lists or, by default, every column that is not `taken`."""
+    chosen = loaded.spec.features_or_default
+    if chosen.include is None:
+        offered, unwanted = source.names, [*chosen.exclude, *taken]
+    else:
+        offered, unwanted = chosen.include, chosen.exclude
+    left_out = set(source.positions(unwanted).values())
+    features = [name for name in dict.fromkeys(offered) if source.find(name) not in left_out]
+    if not features:
+        raise InputError(f"{loaded.at('features')}: no column of {source.name} is left to be a feature.")
+    return features
+
+
+def _as_spelt_in(source: Source, names: Sequence[str]) -> list[str]:
+    """LightGBM and ONNX converters put underscores for the spaces and punctuation in a name."""
+    respelt = {re.sub(pattern, "_", name): name for pattern in (r"\W+", r"\W", " ") for name in source.names}
+    return [respelt.get(name, name) if source.find(name) is None else name for name in names]
+
+
+def _feature_needs(
+    loaded: LoadedSpec, opened: list[Opened], features: list[str], fitted_columns: Mapping[str, list[str]]
+) -> list[_Need]:
+    at = loaded.at("features")
+    _refuse_target_among(features, loaded.spec.target, at)
+    needs = [_need(opened, name, "auto", at) for name in features]
+    for model, names in fitted_columns.items():
+        _refuse_target_among(names, loaded.spec.target, loaded.model_at(model))
+        at = f"{loaded.model_at(model)}: the model was fitted on a feature that the data lacks"
+        needs += [_need(opened, name, "auto", at) for name in names]
+    return needs
+
+
+def _refuse_target_among(features: list[str], target: str, at: str) -> None:
+    for name in features:
+        if name_key(name) == name_key(target):
+            raise InputError(
+                f"{at}: the target {quoted(name)} is among the features, so the model would be handed the answer. "
+                "Leave it out of the features."
+            )

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from reportgen.inputs import numbers
 from reportgen.inputs.arrays import as_text, is_text
-from reportgen.inputs.source import Sheet
+from reportgen.inputs.sheet import Sheet
 from reportgen.inputs.table import Table
 
 if TYPE_CHECKING:

@@ -11,25 +11,30 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any
 
 import pyarrow as pa
 
 from reportgen.errors import InputError, listed, quoted, suggestion
-from reportgen.inputs import formats
-from reportgen.inputs.delimited import Delimited
+from reportgen.inputs.formats.delimited import Delimited
+from reportgen.inputs.formats.excel import Excel
+from reportgen.inputs.formats.feather import Feather
+from reportgen.inputs.formats.json_records import Json
+from reportgen.inputs.formats.parquet import Parquet
 from reportgen.inputs.source import Source
 from reportgen.inputs.stamps import Stamp, stamp_of
 from reportgen.spec.schema import ReadSpec
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
-PARQUET, _FEATHER = (".parquet", ".pq"), (".feather", ".arrow")
-_JSON, _EXCEL = (".json", ".jsonl", ".ndjson"), (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+_FEATHER = (".feather", ".arrow")
+_JSON = (".json", ".jsonl", ".ndjson")
+_EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _TABLES = (".csv", ".tsv", ".tab", *PARQUET, *_FEATHER, *_JSON, *_EXCEL)
 _DAMAGE = (OSError, EOFError, RecursionError, pa.ArrowException, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 def is_absolute(text: str) -> bool:
+    """Whether a path is absolute on any system, or starts at a home folder."""
     return PurePosixPath(text).is_absolute() or PureWindowsPath(text).is_absolute() or text.startswith("~")
 
 
@@ -54,6 +59,7 @@ class File:
 
     @property
     def suffix(self) -> str:
+        """The suffix that names the format, in lower case and without a compression's."""
         path = self.path.with_suffix("") if self.path.suffix.lower() in _COMPRESSED else self.path
         return path.suffix.lower()
 
@@ -94,24 +100,24 @@ def readable(name: str) -> Iterator[None]:
 
 
 def one_file(written: str, folder: Path, at: str) -> File:
+    """Return the file that the spec names at `at`, relative to `folder`."""
     path = folder / os.path.expanduser(written)  # noqa: PTH111 (Path's own raises for an unknown user)
     if not os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that is too long)
         if re.match(r"\w{2,}://", written):
             raise InputError(f"{at}: {quoted(written)} is a URL. Download it, and name the file.")
         nearby = sorted(glob.glob("*.*", root_dir=path.parent)) if "\0" not in written else []  # noqa: PTH207
-        hint = suggestion(path.name, nearby, "files there") if nearby else ""
-        raise InputError(
-            f"{at}: there is no file {quoted(written, 200)}. Paths are relative to the spec. {hint}".strip()
-        )
+        problem = f"{at}: there is no file {quoted(written, 200)}. Paths are relative to the spec."
+        raise InputError(f"{problem} {suggestion(path.name, nearby, 'files there')}" if nearby else problem)
     return File.watched(path, public_name(written))
 
 
-def _in_order(name: str) -> list[Any]:
+def _natural_order(name: str) -> list[int | str]:
+    """A sort key that puts part2 before part10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
-def expand(given: Any, folder: Path, at: str) -> list[File]:
-    """The files that a path, a glob, a folder or a list of these names."""
+def expand(given: object, folder: Path, at: str) -> list[File]:
+    """Return the files that a path, a glob, a folder or a list of these names."""
     if isinstance(given, list):
         files = [file for item in given for file in expand(item, folder, at)]
         if not files or len({file.path.resolve() for file in files}) < len(files):
@@ -121,32 +127,43 @@ def expand(given: Any, folder: Path, at: str) -> list[File]:
         raise InputError(f"{at}: expected the name of a file or folder, found {quoted(given)}.")
     written = os.fspath(given)
     expanded = os.path.expanduser(written)  # noqa: PTH111
-    is_folder = os.path.isdir(folder / expanded)  # noqa: PTH112
-    if not is_folder and (os.path.exists(folder / expanded) or not re.search(r"[*?[]", written) or "\0" in written):  # noqa: PTH110
-        return [one_file(written, folder, at)]
-    pattern = str(Path(glob.escape(expanded), "**", "*")) if is_folder else expanded
-    matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True), key=_in_order)  # noqa: PTH207
-    files = [File.watched(folder / match, public_name(Path(match).as_posix())) for match in matches]
-    files = [file for file in files if file.path.is_file() and not file.path.name.startswith("~$")]
-    if is_folder:
-        files = [file for file in files if not file.path.name.startswith("_")]
-        files = [file for file in files if file.suffix in _TABLES] or [file for file in files if file.suffix == ".txt"]
-        if len({file.suffix for file in files}) > 1:
-            kinds = listed(sorted({file.suffix for file in files}))
+    is_pattern = re.search(r"[*?[]", written) is not None and "\0" not in written
+    if os.path.isdir(folder / expanded):  # noqa: PTH112
+        files = _tables_among(_matching(str(Path(glob.escape(expanded), "**", "*")), folder))
+        if len(suffixes := {file.suffix for file in files}) > 1:
+            kinds = listed(sorted(suffixes))
             raise InputError(f"{at}: {quoted(written)} holds several kinds of file ({kinds}). Pick one with a glob.")
+    elif is_pattern and not os.path.exists(folder / expanded):  # noqa: PTH110
+        files = _matching(expanded, folder)
+    else:
+        return [one_file(written, folder, at)]
     if not files:
         raise InputError(f"{at}: no data file matches {quoted(written, 200)}. Paths are relative to the spec.")
     return files
 
 
+def _matching(pattern: str, folder: Path) -> list[File]:
+    """Return the files that match a glob, without the lock files of an open workbook."""
+    matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True), key=_natural_order)  # noqa: PTH207
+    files = [File.watched(folder / match, public_name(Path(match).as_posix())) for match in matches]
+    return [file for file in files if file.path.is_file() and not file.path.name.startswith("~$")]
+
+
+def _tables_among(files: list[File]) -> list[File]:
+    """Return a folder's data files. A .txt file is one only if there are no others."""
+    files = [file for file in files if not file.path.name.startswith("_")]
+    return [file for file in files if file.suffix in _TABLES] or [file for file in files if file.suffix == ".txt"]
+
+
 def open_source(file: File, read: ReadSpec, wanted: Collection[str]) -> Source:
+    """Return the source for a file, in the format that its suffix names. The `wanted` columns point to the header."""
     with unchanged([file]), readable(file.name):
         if file.suffix in PARQUET:
-            return formats.Parquet(file.path, file.name)
+            return Parquet(file.path, file.name)
         if file.suffix in _FEATHER:
-            return formats.Feather(file.path, file.name)
+            return Feather(file.path, file.name)
         if file.suffix in _JSON:
-            return formats.Json(file.path, file.name, read)
+            return Json(file.path, file.name, read)
         if file.suffix in _EXCEL:
-            return formats.Excel(file.path, file.name, read, wanted)
+            return Excel(file.path, file.name, read, wanted)
         return Delimited(file.path, file.name, read, wanted)

@@ -49,5 +49,5 @@ class FurtherColumns:
             for name in kinds:
                 if source.find(name) is None:
                     raise InputError(source.no_column(name))
-        with unchanged(item.file for item in self.selection.opened if item.file):
+        with unchanged(self.selection.files):
             return Table.load(self.selection.sources, kinds, self.spec.read.missing_values)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, quoted
 from reportgen.inputs.arrays import as_text, is_numeric, is_text, to_numpy, value_type
-from reportgen.inputs.source import Sheet
+from reportgen.inputs.sheet import Sheet
 from reportgen.stats.sample import Array
 
 MISSING_NUMBERS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", "<NA>", "\\N"]

@@ -11,15 +11,17 @@ from reportgen.inputs.dates import time_order
 from reportgen.inputs.labels import looks_missing
 from reportgen.inputs.table import Coded, Table, TooManyValues
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.schema import PARTS
+from reportgen.spec.schema import PARTS, Part
 from reportgen.stats.sample import Array, Units
 
 _MOST_FOLDS = 1000
 _WIDEST_WEIGHT_RATIO = 1e12
-_PART_NAMES: dict[str, int] = {
-    **{name: index for index, name in enumerate(PARTS)},
-    **{"training": 0, "valid": 1, "val": 1, "dev": 1, "testing": 2, "holdout": 2},
+_PART_SPELLINGS: dict[Part, tuple[str, ...]] = {
+    "train": ("train", "training"),
+    "validation": ("validation", "valid", "val", "dev"),
+    "test": ("test", "testing", "holdout"),
 }
+_PART_CODES = {spelling: code for code, part in enumerate(PARTS) for spelling in _PART_SPELLINGS[part]}
 
 
 def _amounts(table: Table, name: str, what: str) -> Array:
@@ -30,7 +32,9 @@ def _amounts(table: Table, name: str, what: str) -> Array:
 
 
 def units(loaded: LoadedSpec, table: Table) -> Units:
-    spec, count, weight, group = loaded.spec, None, None, None
+    """Return each row's count, weight and group, as far as the spec names columns for them."""
+    spec = loaded.spec
+    count = weight = group = None
     if spec.count is not None:
         count = _amounts(table, spec.count, "count")
         problem = "the count is {}, not a whole number of rows. For sampling weights, use `weight:` instead."
@@ -72,23 +76,23 @@ def _few_labels(table: Table, name: str, what: str) -> Coded:
     return coded
 
 
-def parts(loaded: LoadedSpec, plan: ColumnChoice, table: Table) -> Array | None:
-    """Each row's index into PARTS where the data says so, else -1."""
+def parts(loaded: LoadedSpec, columns: ColumnChoice, table: Table) -> Array | None:
+    """Return each row's index into PARTS, with -1 for a blank; or None if the data does not name the parts."""
     column = loaded.spec.split_or_default.column
     if column is not None:
         coded = _few_labels(table, column, "parts")
         for code, value in enumerate(coded.values):
-            if value.casefold() not in _PART_NAMES:
+            if value.casefold() not in _PART_CODES:
                 table.refuse(column, coded.codes == code, f"expected train, validation or test, found {quoted(value)}.")
-        return coded.recoded([_PART_NAMES[value.casefold()] for value in coded.values])
+        return coded.recoded([_PART_CODES[value.casefold()] for value in coded.values])
     if not loaded.spec.data_names_parts:
         return None
-    indices = np.array([PARTS.index(item.part) for item in plan.main.opened], np.int8)
+    indices = np.array([PARTS.index(item.data.part) for item in columns.main.opened], np.int8)
     return np.repeat(indices, [sheet.rows for sheet in table.sheets])
 
 
 def folds(loaded: LoadedSpec, table: Table) -> SliceCodes | None:
-    """The saved folds; -1 for a row that has none."""
+    """Return each row's saved fold, with -1 for a row that has none; or None if no column names the folds."""
     if (column := loaded.spec.fold_column) is None:
         return None
     coded = _few_labels(table, column, "folds")
@@ -101,5 +105,6 @@ def folds(loaded: LoadedSpec, table: Table) -> SliceCodes | None:
 
 
 def time(loaded: LoadedSpec, table: Table) -> Array | None:
+    """Return a number for each row that grows with time, or None if the spec has no `split.order_by`."""
     column = loaded.spec.split_or_default.order_by
     return None if column is None else time_order(table, column, loaded.spec.read.date_order)

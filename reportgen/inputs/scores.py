@@ -1,4 +1,4 @@
-"""Saved predictions: which column holds which class's score, and whether the numbers are what the spec says."""
+"""Saved scores: which column holds which class's score, and whether the numbers are what the spec says."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -7,85 +7,101 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.core.classes import Classes
-from reportgen.core.output import Output, PositiveScore, scores_by_class
+from reportgen.core.output import PositiveScore, Scores, scores_by_class
 from reportgen.errors import InputError, listed, quoted
-from reportgen.inputs.source import fold
+from reportgen.inputs.source import name_key
 from reportgen.inputs.table import Table
 from reportgen.spec.model import ModelSpec
 from reportgen.stats.sample import Array
 
+_NATURAL_THRESHOLDS = {"probability": 0.5, "logit": 0.0}
 _RANGE_SLACK = 1e-6
 _SUM_SLACK = 0.01  # half-precision networks miss 1 by a few thousandths
 
 
-def candidates(model: ModelSpec, header: Sequence[str], taken: Collection[str]) -> dict[str, str]:
-    """The label that each possible score column stands for."""
+def possible_columns(model: ModelSpec, header: Sequence[str], taken: Collection[str]) -> dict[str, str]:
+    """Return the label that each possible score column stands for. A pattern matches no column that is `taken`."""
     if not isinstance(model.scores, str):
         return {column: label for label, column in (model.scores or {}).items()}
     before, after = (re.escape(part) for part in model.scores.strip().split("{class}"))
-    pattern, folded = re.compile(f"{before}(.+){after}", re.IGNORECASE), {fold(name) for name in taken}
-    return {name: match[1] for name in header if fold(name) not in folded and (match := pattern.fullmatch(name))}
+    pattern = re.compile(f"{before}(.+){after}", re.IGNORECASE)
+    taken_keys = {name_key(name) for name in taken}
+    free = [name for name in header if name_key(name) not in taken_keys]
+    return {name: match[1] for name in free if (match := pattern.fullmatch(name))}
 
 
-def classes_without_rows(model: ModelSpec, columns: dict[str, str], table: Table, words: Classes) -> list[str]:
-    """A column that fits the pattern but names no known class, such as p_value, is one only if the sum needs it."""
-    spare = [column for column, label in columns.items() if words.code_of(label) is None]
-    if not spare or model.score_kind != "probability":
-        return [] if model.scores == "{class}" else [columns[column] for column in spare]
-    means = {}
-    for column in columns:
-        try:
-            values = table.numbers(column)
-        except InputError:
-            continue
-        values = values[~np.isnan(values)]
-        if len(values) and values.min() >= 0 and values.max() <= 1:
-            means[column] = float(values.mean())
-    spare = [column for column in spare if column in means]
-    gap, known = abs(1 - sum(means.values())), sum(mean for column, mean in means.items() if column not in spare)
-    return [columns[column] for column in spare] if gap <= max(abs(1 - known), 1e-9) else []
+def classes_without_rows(model: ModelSpec, columns: dict[str, str], table: Table, classes: Classes) -> list[str]:
+    """Return the classes that only the model's pattern names.
+
+    A column that fits the pattern but names no known class, such as p_value, is one only if the sum needs it.
+    """
+    if not isinstance(model.scores, str):
+        return []
+    spare = [column for column, label in columns.items() if classes.code_of(label) is None]
+    if not spare:
+        return []
+    if model.score_kind != "probability":
+        matches_any_column = model.scores == "{class}"
+        return [] if matches_any_column else [columns[column] for column in spare]
+    means = {column: mean for column in columns if (mean := _mean_probability(table, column)) is not None}
+    gap_with_spare = abs(1 - sum(means.values()))
+    gap_without = abs(1 - sum(mean for column, mean in means.items() if column not in spare))
+    if gap_with_spare > max(gap_without, 1e-9):
+        return []
+    return [columns[column] for column in spare if column in means]
 
 
-def read(
-    model: ModelSpec, columns: dict[str, str], table: Table, words: Classes, predicted: Array | None, at: str
-) -> Output:
-    count = len(words.names)
+def _mean_probability(table: Table, name: str) -> float | None:
+    """Return a column's mean, or None if it does not hold probabilities."""
+    try:
+        values = table.numbers(name)
+    except InputError:
+        return None
+    values = values[~np.isnan(values)]
+    are_probabilities = len(values) > 0 and values.min() >= 0 and values.max() <= 1
+    return float(values.mean()) if are_probabilities else None
+
+
+def read(model: ModelSpec, columns: dict[str, str], table: Table, classes: Classes, at: str) -> Scores | None:
+    """Return a model's saved scores, or None if it has labels alone. `columns` has the label of each score column."""
     if model.score is not None:
-        scores = _column(model, model.score, table, np.empty(table.rows))
-        assert words.positive is not None
-        default = {"probability": 0.5, "logit": 0.0}.get(model.score_kind)
-        return Output(predicted, PositiveScore(scores, model.score_kind, words.positive, default))
+        assert classes.positive is not None
+        values = _column(model, model.score, table, np.empty(table.rows))
+        return PositiveScore(values, model.score_kind, classes.positive, _NATURAL_THRESHOLDS.get(model.score_kind))
     if model.scores is None:
-        return Output(predicted)
-    names = _by_class(model, columns, words, at)
-    matrix = np.empty((count, table.rows))
+        return None
+    names = _by_class(model, columns, classes, at)
+    matrix = np.empty((len(names), table.rows))
     for name, row in zip(names, matrix, strict=True):
-        _column(model, name, table, row)
+        _column(model, name, table, out=row)
     if model.score_kind == "probability":
         _check_sums(matrix, table, names)
-    output = Output(predicted, scores_by_class(matrix, model.score_kind, words.positive))
-    if count == 2 and output.scores is not None:
+    scores = scores_by_class(matrix, model.score_kind, classes.positive)
+    if classes.is_binary:
         problem = f"the scores in {listed(names)} are too far apart for a float to hold their difference. Rescale them."
-        table.refuse(names[0], np.isinf(output.scores.values), problem)
-    return output
+        table.refuse(names[0], np.isinf(scores.values), problem)
+    return scores
 
 
-def _by_class(model: ModelSpec, columns: dict[str, str], words: Classes, at: str) -> list[str]:
-    found: dict[int, str] = {}
+def _by_class(model: ModelSpec, columns: dict[str, str], classes: Classes, at: str) -> list[str]:
+    """Return each class's score column, in the classes' order."""
+    by_code: dict[int, str] = {}
     for column, label in columns.items():
-        code = words.code_of(label)
-        if code is not None and found.setdefault(code, column) != column:
-            raise InputError(f"{at}: {listed([found[code], column])} both hold scores for {quoted(words.names[code])}.")
-    if lacking := [label for code, label in enumerate(words.names) if code not in found]:
+        code = classes.code_of(label)
+        if code is not None and by_code.setdefault(code, column) != column:
+            both = listed([by_code[code], column])
+            raise InputError(f"{at}: {both} both hold scores for {quoted(classes.names[code])}.")
+    if lacking := [label for code, label in enumerate(classes.names) if code not in by_code]:
         expected = f" ({quoted(model.scores.replace('{class}', lacking[0]))})" if isinstance(model.scores, str) else ""
         raise InputError(
             f"{at}: there is no score column for the class {listed(lacking)}{expected}. Name a column for each "
             "class, as in `scores: {CLASS: COLUMN}`; for two classes, `score:` with the positive one's is enough."
         )
-    return [found[code] for code in range(len(words.names))]
+    return [by_code[code] for code in range(len(classes.names))]
 
 
 def _column(model: ModelSpec, name: str, table: Table, out: Array) -> Array:
+    """Return a column of scores, written into `out`."""
     scores = table.numbers(name, out=out)
     if model.fixed_threshold is not None:
         for sheet, span in table.spans(name):
@@ -105,6 +121,7 @@ def _column(model: ModelSpec, name: str, table: Table, out: Array) -> Array:
 
 
 def _check_sums(matrix: Array, table: Table, names: list[str]) -> None:
+    """Refuse probabilities that miss a sum of 1 by more than their rounding explains."""
     sums = matrix.sum(axis=0)
     suspects = np.flatnonzero(np.abs(sums - 1) > _SUM_SLACK)
     if not len(suspects):

@@ -1,106 +1,69 @@
 """What every format provides: a header, and then the columns that are asked for."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Literal
-
-import pyarrow as pa
+from typing import Literal
 
 from reportgen.errors import InputError, quoted, suggestion
-from reportgen.inputs.arrays import is_binary
+from reportgen.inputs.sheet import Sheet
 
 # How a column of a text file is first read. "auto" is a number if the first rows are many different numbers.
 Kind = Literal["label", "text", "number", "whole", "auto"]
 
+_ROW_NUMBER_PREFIXES = ("unnamed: ", "__index_level_")
 
-def fold(name: str) -> str:
+
+def name_key(name: str) -> str:
+    """Return what column names are compared by: letter case and outer spaces do not count."""
     return name.strip().casefold()
 
 
-@dataclass
-class Sheet:
-    """The columns in use of one file, under the names that they were asked for."""
+class Source(ABC):
+    """An open file or table whose header has been read. `name` is what messages and the report call it."""
 
-    name: str
-    rows: int
-    columns: dict[str, pa.ChunkedArray]
-    place: Callable[[int], str]
-    typed: bool = False
-    decimal: str | None = None  # the decimal mark, where the spec or the file's other cells show it
-    points_may_group: bool = False  # 1.234 could be a thousand and more
-    record: dict[str, object] = field(default_factory=dict)
-    originals: dict[str, Any] = field(default_factory=dict)  # a DataFrame's own columns, which a fitted model gets
-
-    def take(self, rows: Any) -> "Sheet":
-        """Some rows, which still know their places in the file."""
-        columns, place = {name: column.take(rows) for name, column in self.columns.items()}, self.place
-        return replace(self, rows=len(rows), columns=columns, place=lambda row: place(int(rows[row])))
-
-    def refuse_compound(self, column: str) -> None:
-        """Stop at a column of lists, records or maps."""
-        kind = self.columns[column].type
-        if pa.types.is_nested(kind):
-            raise self.compound_error(column, str(kind))
-
-    def compound_error(self, column: str, kind: str) -> InputError:
-        """The error for a column whose cells hold several values."""
-        return InputError(
-            f"{self.name}, column {quoted(column)}: expected one value in each cell, found {quoted(kind)}. Give each "
-            "value a column of its own or, if this is a feature, leave it out with `features: {exclude: [...]}`."
-        )
-
-    def refuse_raw_bytes(self, column: str) -> None:
-        """Stop at a column of bytes that do not spell text."""
-        if is_binary(self.columns[column].type):
-            try:
-                self.columns[column].cast(pa.large_string())
-            except pa.ArrowInvalid:
-                raise InputError(
-                    f"{self.name}, column {quoted(column)}: expected text, found bytes that are not UTF-8. Save them "
-                    "as text, such as hexadecimal."
-                ) from None
-
-    def at(self, row: int, column: str) -> str:
-        return f"{self.name}, {self.place(row)}, column {quoted(column)}"
-
-
-class Source:
     name: str
     header: list[str]
-    hint = ""
 
+    @abstractmethod
     def load(self, kinds: Mapping[str, Kind]) -> Sheet:
-        raise NotImplementedError
-
-    @cached_property
-    def _places(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-        exact: dict[str, list[int]] = {}
-        folded: dict[str, list[int]] = {}
-        for index, name in enumerate(self.header):
-            exact.setdefault(name, []).append(index)
-            folded.setdefault(fold(name), []).append(index)
-        return exact, folded
+        """Return those of the columns in `kinds` that the source has."""
 
     @cached_property
     def names(self) -> list[str]:
         """The header without unnamed columns and the row numbers that pandas and R write."""
-        is_index = ("unnamed: ", "__index_level_")
-        names = [name.strip() for name in self.header if fold(name) and not fold(name).startswith(is_index)]
-        return list(dict.fromkeys(names))
+        named = [name.strip() for name in self.header if name.strip()]
+        return list(dict.fromkeys(name for name in named if not name_key(name).startswith(_ROW_NUMBER_PREFIXES)))
 
     def find(self, name: str) -> int | None:
-        exact, folded = self._places
-        places = exact.get(name) or folded.get(fold(name), [])
-        if len(places) > 1:
+        """Return a column's index in the header, or None. The exact spelling goes before any other."""
+        indices = self._indices_by_name.get(name) or self._indices_by_key.get(name_key(name), [])
+        if len(indices) > 1:
             raise InputError(
-                f"{self.name}: the header repeats {quoted(name)}, as columns {places[0] + 1} and {places[1] + 1}. "
+                f"{self.name}: the header repeats {quoted(name)}, as columns {indices[0] + 1} and {indices[1] + 1}. "
                 "Rename or remove one of them."
             )
-        return places[0] if places else None
+        return indices[0] if indices else None
+
+    def positions(self, names: Iterable[str]) -> dict[str, int]:
+        """Return the index in the header of each of these columns that the source has."""
+        return {name: index for name in names if (index := self.find(name)) is not None}
 
     def no_column(self, name: str) -> str:
-        return f"{self.name} has no column {quoted(name)}. {suggestion(name, self.names, 'columns')}{self.hint}"
+        """Return the sentences that say that a column is absent, and what may have been meant."""
+        return f"{self.name} has no column {quoted(name)}. {suggestion(name, self.names, 'columns')}"
 
-    def positions(self, kinds: Mapping[str, Kind]) -> dict[str, int]:
-        return {name: index for name in kinds if (index := self.find(name)) is not None}
+    @cached_property
+    def _indices_by_name(self) -> dict[str, list[int]]:
+        return _indices(self.header)
+
+    @cached_property
+    def _indices_by_key(self) -> dict[str, list[int]]:
+        return _indices(map(name_key, self.header))
+
+
+def _indices(names: Iterable[str]) -> dict[str, list[int]]:
+    indices: dict[str, list[int]] = {}
+    for index, name in enumerate(names):
+        indices.setdefault(name, []).append(index)
+    return indices

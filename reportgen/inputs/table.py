@@ -11,7 +11,8 @@ from reportgen.errors import InputError, quoted
 from reportgen.inputs import numbers
 from reportgen.inputs.arrays import as_text, is_numeric, to_numpy
 from reportgen.inputs.files import readable
-from reportgen.inputs.source import Kind, Sheet, Source, fold
+from reportgen.inputs.sheet import Sheet
+from reportgen.inputs.source import Kind, Source, name_key
 from reportgen.spec.values import short_label
 from reportgen.stats.sample import Array
 
@@ -139,12 +140,14 @@ class Table:
         repeated = np.ones(1, bool)
         for column in columns:
             own = [
-                code for code, value in enumerate(column.values) if fold(value.lstrip("\ufeff")) == fold(column.name)
+                code
+                for code, value in enumerate(column.values)
+                if name_key(value.lstrip("\ufeff")) == name_key(column.name)
             ]
             if not own:
                 return
             repeated = repeated & np.isin(column.codes, own)
-        if len({fold(column.name) for column in columns}) > 1:
+        if len({name_key(column.name) for column in columns}) > 1:
             self.refuse(columns[0].name, repeated, "the header is repeated here. Remove the line.")
 
 

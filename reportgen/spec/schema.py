@@ -1,5 +1,6 @@
 """The spec: every key, its default, and which keys go together."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
@@ -17,6 +18,20 @@ SectionName = Literal[
     "confusion", "classification", "ranking", "threshold", "calibration", "cross_validation", "comparison", "slices",
     "record", "glossary",
 ]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class DataSpec:
+    """One table as the spec gives it: a path, a glob, a list of these, a bundled data set or a table in memory."""
+
+    given: Any
+    part: Part | None = None  # None if the spec does not say which part the rows are
+    name: str | None = None  # what the report calls these rows, if they are a part
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """Where the spec gives it, if it is data of the main table."""
+        return ("data",) if self.part is None else ("data", self.part)
 
 
 class AboutSpec(SpecPart):
@@ -256,13 +271,20 @@ class Spec(SpecPart):
         return type(self.data) is dict
 
     @property
-    def sources(self) -> dict[str, Any]:
-        """The data by part; a single source is under the empty name."""
-        return (
-            {part: self.data[part] for part in PARTS if part in self.data}
-            if type(self.data) is dict
-            else {"": self.data}
-        )
+    def sources(self) -> list[DataSpec]:
+        """The main table's data: each part that `data` names, in the order of PARTS, or else the one undivided."""
+        if not self.data_names_parts:
+            return [DataSpec(self.data)]
+        return [DataSpec(self.data[part], part, name=part) for part in PARTS if part in self.data]
+
+    def has_data_for(self, part: Part) -> bool:
+        """Whether `data` names the rows of this part."""
+        return any(data.part == part for data in self.sources)
+
+    @property
+    def features_or_default(self) -> FeaturesSpec:
+        """The `features` key or, without one, its defaults."""
+        return self.features or FeaturesSpec.model_construct()
 
     @property
     def slice_columns(self) -> list[tuple[str, ...]]:
@@ -294,7 +316,7 @@ class Spec(SpecPart):
             raise ValueError(f"{listed(joined)} has its own `data`. Add `id:`, the column that matches its rows.")
         if self.data_names_parts and (split.test or split.column):
             raise ValueError("`data` names the test rows already. Remove `split.test` and `split.column`.")
-        if split.validation and "validation" in self.sources:
+        if split.validation and self.has_data_for("validation"):
             raise ValueError("`data` names the validation rows already. Remove `split.validation`.")
         if self.cross_validation and not folds.column and all(model.has_columns for model in models.values()):
             raise ValueError("saved predictions cannot be refitted. Name their folds: `cross_validation: {column: }`.")

@@ -1,0 +1,1 @@
+"""One `Source` for each format, and what several of them share."""
