@@ -68,3 +68,11 @@ def test_what_was_measured_by_another_yardstick_is_not_compared():
     assert not {"expected_cost", "net_benefit"} & set(other["baseline_comparison"])
     rivals = results(scored(), models={"a": {"score": "s"}, "b": {"score": "s", "threshold": 0.3}})
     assert "net_benefit" not in rivals["comparisons"]["b"]
+
+
+def test_slopes_on_opposite_sides_of_the_ideal_are_only_different():
+    table = scored(3000)
+    odds = table.s / (1 - table.s)
+    table = table.assign(timid=odds**0.6 / (1 + odds**0.6), bold=odds**3 / (1 + odds**3))
+    differences = results(table, models={"a": {"score": "timid"}, "b": {"score": "bold"}})["comparisons"]["b"]
+    assert differences["calibration_slope"]["outcome"] == "different"

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 
 from tests.support import Page, report, results, scored, scored_classes
@@ -35,4 +37,17 @@ def test_better_worse_or_no_detectable_difference():
     alike = table.assign(weak=0.97 * table.s + 0.03 * table.age / 90)
     assert "no detectable difference in ROC AUC; this test set could have detected one of about" in verdict(
         alike, models={"a": strong, "b": weak}
+    )
+
+
+def test_the_cheapest_constant_answer_is_named():
+    table = pd.DataFrame({"y": [1, 1, 0, 0], "p": [1, 0, 1, 0], "n": [150, 50, 100, 700]})
+    words = verdict(table, {"prediction": "p"}, count="n", costs={"false_positive": 1, "false_negative": 5})
+    assert "0.350 per case, against 0.800 for always answering “1”" in words
+
+
+def test_the_direction_of_a_change_from_the_baseline():
+    report(scored(3000), {"score": "weak"}).save("old.html")
+    assert re.search(
+        r"better than the baseline report: its ROC AUC is 0\.\d+ higher", verdict(scored(3000), baseline="old.html")
     )
