@@ -12,7 +12,8 @@ from reportgen import host, pipeline
 from reportgen.arguments import spec_of_arrays
 from reportgen.errors import InputError
 from reportgen.models.estimators import Trust
-from reportgen.outputs import page, summaries, writing
+from reportgen.outputs import page, summaries, user_templates, writing
+from reportgen.outputs.view import OutputSettings, View
 from reportgen.planning import Options, Plan, make_plan
 from reportgen.results import report as record
 from reportgen.spec.load import LoadedSpec, SpecSource, load_spec
@@ -25,10 +26,15 @@ class Report:
     """`results` is what `--json` writes. No figure is drawn until the page or the email is asked for."""
 
     results: record.Results
+    settings: OutputSettings
     templates: Path | None = None
     inputs: list[Path] = field(default_factory=list)
     painter: Executor | None = None
     _html: str | None = None
+
+    @property
+    def _view(self) -> View:
+        return View(self.results, self.settings)
 
     @property
     def passed(self) -> bool:
@@ -37,20 +43,22 @@ class Report:
 
     @property
     def html(self) -> str:
+        """The page."""
         if self._html is None:
             with host.warning_filters_kept():
-                self._html = page.render(self.results, self.templates, self.painter)
+                self._html = page.render(self._view, self.templates, self.painter)
         return self._html
 
     @property
     def markdown(self) -> str:
-        return summaries.markdown(self.results, self.templates)
+        """The summary for a pull request."""
+        return summaries.markdown(self._view, self.templates)
 
     @host.warning_filters_kept()
     def _email(self) -> bytes:
         from reportgen.outputs.mail import message
 
-        return message(self.results, self.html, self.templates, self.painter)
+        return message(self._view, self.html, self.templates, self.painter)
 
     def save(
         self,
@@ -70,7 +78,7 @@ class Report:
             (path, lambda: self.html.encode()),
             (json, lambda: summaries.as_json(self.results)),
             (markdown, lambda: self.markdown.encode()),
-            (junit, lambda: summaries.junit(self.results)),
+            (junit, lambda: summaries.junit(self._view)),
             (email, self._email),
         ]
         wanted = [(Path(target), make) for target, make in makers if target is not None]
@@ -80,7 +88,7 @@ class Report:
         writing.write_all({target: make() for target, make in wanted})
 
     def __repr__(self) -> str:
-        return summaries.terminal(self.results)
+        return summaries.terminal(self._view)
 
     def _repr_html_(self) -> str:
         return page.framed(self.html, self.results["title"])
@@ -112,7 +120,7 @@ def _settings_held(loaded: LoadedSpec, options: Options) -> contextlib.AbstractC
 
 def plan_build(loaded: LoadedSpec, options: Options, templates: Path | None) -> Plan:
     """Return the plan for a spec. It names the inputs, so that outputs can be checked before the long work."""
-    page.check_templates(templates)
+    user_templates.check_templates(templates)
     with _settings_held(loaded, options):
         return make_plan(loaded, options)
 
@@ -121,7 +129,11 @@ def report_on(plan: Plan, templates: Path | None) -> Report:
     """Return the report that a plan gives."""
     with _settings_held(plan.loaded, plan.options):
         results = pipeline.run(plan)
-    return Report(results, templates, [path.absolute() for path in plan.paths] + page.template_files(templates))
+    spec = plan.loaded.spec
+    omitted_sections = frozenset(spec.sections.omit if spec.sections else ())
+    settings = OutputSettings(omitted_sections, is_weighted=spec.weight is not None)
+    inputs = [path.absolute() for path in plan.paths] + user_templates.template_files(templates)
+    return Report(results, settings, templates, inputs)
 
 
 @host.warning_filters_kept()

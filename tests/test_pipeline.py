@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reportgen
-from reportgen.outputs import page
+from reportgen.outputs import drawing
 from reportgen.spec.model import ModelSpec
 from reportgen.spec.schema import Spec
 from reportgen.stats.metrics import METRICS
@@ -25,7 +25,7 @@ COLUMNS = st.sampled_from(["y", "s", "t", "w", "g"])
 
 @pytest.fixture(autouse=True)
 def without_figures(monkeypatch):
-    monkeypatch.setattr(page, "paint", lambda *_: lambda: b"")
+    monkeypatch.setattr(drawing, "draw", lambda *_: b"")
 
 
 def builds(spec):

@@ -21,6 +21,7 @@ from reportgen.results.report import FORMAT, Results
 _BLANK = "0" * 64
 _RESULTS_MARK = '<a id="reportgen-results" download="results.json.gz" href="data:application/gzip;base64,'
 _DIGEST_MARK = '<code id="reportgen-digest">'
+_TRACE_OF_A_REPORT = re.compile(rb'id="?reportgen-(results|digest)|<meta name="generator" content="reportgen \d')
 _FOOTER = (
     f'<footer class="seal"><p>{_RESULTS_MARK}{{results}}">Download every number as JSON</a>. To check that nothing has '
     "changed since the build, run <code>reportgen verify</code> on this file. Digest: "
@@ -30,7 +31,7 @@ _FOOTER = (
 
 
 class NotAReport(InputError):
-    pass
+    """A file that reportgen did not write."""
 
 
 class Damaged(InputError):
@@ -39,12 +40,15 @@ class Damaged(InputError):
 
 @dataclass(frozen=True)
 class Stored:
+    """A report as read from its file. It `is_intact` if the page matches its digest."""
+
     results: Results
     is_intact: bool
     only_line_ends_changed: bool = False
 
 
 def sealed(page: str, results: Results) -> str:
+    """Return the page with a footer that holds the results and the digest of the whole."""
     packed = gzip.compress(json.dumps(results, allow_nan=False, separators=(",", ":")).encode(), 6, mtime=0)
     packed = packed[:9] + b"\xff" + packed[10:]  # the header's operating system: unknown, on every Python
     end = page.rfind("</body>") if "</body>" in page else len(page)
@@ -54,13 +58,14 @@ def sealed(page: str, results: Results) -> str:
 
 def _matches_digest(page: bytes) -> bool:
     before, mark, after = page.rpartition(_DIGEST_MARK.encode())
-    return (
-        bool(mark) and hashlib.sha256(before + mark + _BLANK.encode() + after[64:]).hexdigest().encode() == after[:64]
-    )
+    if not mark:
+        return False
+    digest, rest = after[: len(_BLANK)], after[len(_BLANK) :]
+    return hashlib.sha256(before + mark + _BLANK.encode() + rest).hexdigest().encode() == digest
 
 
 def results_schema() -> dict[str, Any]:
-    """The JSON Schema of the results."""
+    """Return the JSON Schema of the results."""
     from pydantic import TypeAdapter
 
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **TypeAdapter(Results).json_schema()}
@@ -71,7 +76,7 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def read_report(path: Path) -> Stored:
-    """A report's results, with every key that its readers use, and whether the page matches its digest."""
+    """Return a report's results, with every key that its readers use, and whether the page matches its digest."""
     from reportgen.outputs.stored_shape import first_fault
 
     try:
@@ -79,9 +84,7 @@ def read_report(path: Path) -> Stored:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     start = page.rfind(_RESULTS_MARK.encode())
-    if start < 0 and not re.search(
-        rb'id="?reportgen-(results|digest)|<meta name="generator" content="reportgen \d', page
-    ):
+    if start < 0 and not _TRACE_OF_A_REPORT.search(page):
         raise NotAReport(f"{path} is not a reportgen report. Name the HTML file that `reportgen build` wrote.")
     damaged = Damaged(f"{path} was changed or cut short after it was built: its results cannot be read.")
     try:

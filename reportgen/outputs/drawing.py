@@ -3,13 +3,14 @@
 import io
 import re
 import threading
-from functools import cache
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.outputs.charts import INK, SIZE, Axis, Chart, Series
-from reportgen.outputs.safe_matplotlib import Figure, MaxNLocator, matplotlib
+from reportgen.outputs.charts import INK, SIZE, Axis, Chart, Series, Tick, Values
+from reportgen.outputs.safe_matplotlib import Axes, Figure, MaxNLocator, matplotlib
 
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -24,120 +25,129 @@ _STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e8ebef",
-    **{
-        f"{axis}tick.{key}": value
-        for axis in "xy"
-        for key, value in (("labelcolor", "#4a5561"), ("major.size", 0), ("major.pad", 5))
-    },
+    "xtick.labelcolor": "#4a5561",
+    "xtick.major.size": 0,
+    "xtick.major.pad": 5,
+    "ytick.labelcolor": "#4a5561",
+    "ytick.major.size": 0,
+    "ytick.major.pad": 5,
     "xtick.bottom": False,
     "ytick.left": False,
 }
 _lock = threading.Lock()  # matplotlib's settings are global
 
 
-def _plot(axes: Any, series: Series) -> None:
-    x, y, low, high = (np.array(values, float) for values in (series.x, series.y, series.low, series.high))
-    line = {
-        "color": series.colour,
-        "linewidth": 1.9 * series.size,
-        "linestyle": (0, series.dash) if series.dash else "-",
-    }
-    if series.kind in ("line", "steps"):
-        axes.plot(x, y, drawstyle="steps-pre" if series.kind == "steps" else "default", **line)
-    elif series.kind == "outline":
-        axes.plot(np.repeat(x, 2), np.concatenate([[0], np.repeat(y, 2), [0]]), **line)
-    elif series.kind in ("area", "band"):
-        if series.kind == "area":
-            x, high, low = np.repeat(x, 2)[1:-1], np.repeat(y, 2), np.zeros(2 * len(y))
-        opacity = 0.16 if series.kind == "band" else 0.38
-        axes.fill(np.append(x, x[::-1]), np.append(high, low[::-1]), color=series.colour, alpha=opacity, linewidth=0)
-    else:
-        if series.kind == "ranges":
-            ends = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
-            axes.plot(np.repeat(x, 3), ends, color=series.colour, linewidth=1.2)
-        axes.plot(
-            x,
-            y,
-            "o",
-            color=series.colour,
-            markersize=6 * series.size,
-            markeredgecolor="white",
-            markeredgewidth=0.7,
-            clip_on=False,
-            zorder=3,
-        )
+@dataclass(frozen=True)
+class _Scale:
+    limits: tuple[float, float]
+    ticks: list[Tick]
 
 
-def _scale(axis: Axis, values: list[Any]) -> tuple[tuple[float, float], list[tuple[float, str]]]:
-    """The limits, a little wider than the data, and the ticks."""
-    known = [value for part in values for value in part if value is not None] or [0, 1]
-    low, high = axis.span or (min(known), max(known))
-    if high - low <= 1e-9 * max(abs(low), abs(high)):
-        low, high = low - (abs(low) / 50 or 0.01), high + (abs(high) / 50 or 0.01)
-    margin = (high - low) * (0.015 if axis.span else 0.08)
-    limits = low - margin, high + margin
-    if axis.ticks is not None:
-        return limits, list(axis.ticks)
-    places = [round(place, 14) + 0.0 for place in MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)]
-    inside = [place for place in places if limits[0] <= place <= limits[1]]
-    return limits, [
-        (place, (f"{100 * place:.6g}%" if axis.percent else f"{place:.6g}").replace("-", "−")) for place in inside
-    ]
-
-
-@cache
-def _axes() -> Any:
-    """Making axes and their ticks takes longer than drawing, so every chart uses the same ones."""
-    axes = Figure(SIZE).add_axes((0, 0, 1, 1))
-    axes.set_title("", y=1)
-    return axes
-
-
-def _blank_axes() -> Any:
-    for artist in [*_axes().lines, *_axes().patches]:
-        artist.remove()
-    return _axes()
-
-
-def _figure(chart: Chart) -> Figure:
-    x_limits, x_ticks = _scale(chart.x, [series.x for series in chart.series])
-    y_limits, y_ticks = _scale(
-        chart.y, [part for series in chart.series for part in (series.y, series.low, series.high)]
-    )
-    left = 0.08 + 0.023 * max(4, *(len(text) for _, text in y_ticks))
-    axes = _blank_axes()
-    axes.set_position((left, 0.16, 0.95 - left, 0.81))
-    axes.set(xlim=x_limits, ylim=y_limits)
-    for series in chart.series:
-        _plot(axes, series)
-    # Fixed places spare matplotlib from measuring every label to lay them out.
-    for axis, label, ticks in ((axes.xaxis, chart.x.label, x_ticks), (axes.yaxis, chart.y.label, y_ticks)):
-        axis.set_ticks([place for place, _ in ticks], [text for _, text in ticks])
-        axis.set_label_text(label)
-    axes.xaxis.set_label_coords(0.5, -0.125)
-    axes.yaxis.set_label_coords(-(left - 0.045) / (0.95 - left), 0.5)
-    return axes.figure
-
-
-def _compact(svg: str) -> str:
-    svg = re.sub(r"<metadata>.*?</metadata>|<g id=\"[^\"]*\"/>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r"<g id=\"[^\"]*\">", "<g>", svg)
-    svg = re.sub(
-        r"font-family: [^;\"]*;?|(?<=px )'DejaVu Sans'[^;\"]*",
-        lambda match: "" if match[0][0] == "f" else "sans-serif",
-        svg,
-    )
-    svg = re.sub(r' (d|x|y|transform)="[^"]*"', lambda match: re.sub(r"(\.\d\d)\d+", r"\1", match[0]), svg)
-    svg = svg.replace("<svg ", '<svg font-family="system-ui,Segoe UI,Helvetica,Arial,sans-serif" ', 1)
-    return re.sub(r"\s+", " ", re.sub(r">\s+<", "><", svg)).replace(" L ", " ").replace(": ", ":")
-
-
-def draw(chart: Chart, kind: str = "svg") -> bytes:
-    """With matplotlib's own defaults, whatever the user's are, so that the bytes are the same everywhere."""
+def draw(chart: Chart, file_format: Literal["svg", "png"]) -> bytes:
+    """Return the picture. It has matplotlib's defaults, whatever the user's are, so its bytes are the same anywhere."""
     buffer = io.BytesIO()
     with _lock, matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
-        metadata = {"Date": None} if kind == "svg" else {"Software": None}
-        _figure(chart).savefig(buffer, format=kind, metadata=metadata, dpi=72 if kind == "svg" else 200)
-    return _compact(buffer.getvalue().decode()).encode() if kind == "svg" else buffer.getvalue()
+        if file_format == "png":
+            figure_of(chart).savefig(buffer, format="png", metadata={"Software": None}, dpi=200)
+            return buffer.getvalue()
+        figure_of(chart).savefig(buffer, format="svg", metadata={"Date": None}, dpi=72)
+    return _compact(buffer.getvalue().decode()).encode()
+
+
+def figure_of(chart: Chart) -> Figure:
+    """Return a matplotlib figure with the chart on its one pair of axes."""
+    x = _scale(chart.x, [series.x for series in chart.series])
+    y = _scale(chart.y, [part for series in chart.series for part in (series.y, series.low, series.high)])
+    # Fixed places for the axes, title and labels spare matplotlib from measuring every text to lay them out.
+    left = 0.08 + 0.023 * max(4, *(len(tick.text) for tick in y.ticks))
+    width = 0.95 - left
+    figure = Figure(SIZE)
+    axes = figure.add_axes((left, 0.16, width, 0.81), xlim=x.limits, ylim=y.limits)
+    axes.set_title("", y=1)
+    for series in chart.series:
+        _plot(axes, series)
+    for axis, label, scale in ((axes.xaxis, chart.x.label, x), (axes.yaxis, chart.y.label, y)):
+        axis.set_ticks([tick.place for tick in scale.ticks], [tick.text for tick in scale.ticks])
+        if label is not None:
+            axis.set_label_text(label)
+    axes.xaxis.set_label_coords(0.5, -0.125)
+    axes.yaxis.set_label_coords(-(left - 0.045) / width, 0.5)
+    return figure
+
+
+def _plot(axes: Axes, series: Series) -> None:
+    x, y, low, high = (np.array(values, float) for values in (series.x, series.y, series.low, series.high))
+    match series.kind:
+        case "line":
+            _line(axes, series, x, y)
+        case "outline":
+            _line(axes, series, np.repeat(x, 2), np.concatenate([[0], np.repeat(y, 2), [0]]))
+        case "area":
+            _fill(axes, series, np.repeat(x, 2)[1:-1], np.zeros(2 * len(y)), np.repeat(y, 2), opacity=0.38)
+        case "band":
+            _fill(axes, series, x, low, high, opacity=0.16)
+        case "ranges":
+            # One line for all the ranges, broken by NaN.
+            ends = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
+            axes.plot(np.repeat(x, 3), ends, color=series.colour, linewidth=1.2)
+            _dots(axes, series, x, y)
+        case "dots":
+            _dots(axes, series, x, y)
+
+
+def _line(axes: Axes, series: Series, x: np.ndarray, y: np.ndarray) -> None:
+    style = (0, series.dash) if series.dash else "-"
+    axes.plot(x, y, color=series.colour, linewidth=1.9 * series.size, linestyle=style)
+
+
+def _fill(axes: Axes, series: Series, x: np.ndarray, low: np.ndarray, high: np.ndarray, opacity: float) -> None:
+    axes.fill(np.append(x, x[::-1]), np.append(high, low[::-1]), color=series.colour, alpha=opacity, linewidth=0)
+
+
+def _dots(axes: Axes, series: Series, x: np.ndarray, y: np.ndarray) -> None:
+    axes.plot(
+        x,
+        y,
+        "o",
+        color=series.colour,
+        markersize=6 * series.size,
+        markeredgecolor="white",
+        markeredgewidth=0.7,
+        clip_on=False,
+        zorder=3,
+    )
+
+
+def _scale(axis: Axis, data: Iterable[Values]) -> _Scale:
+    """Return limits a little wider than the axis's span or the data, and the ticks within them."""
+    known = [value for values in data for value in values if value is not None] or [0, 1]
+    low, high = axis.span or (min(known), max(known))
+    is_one_point = high - low <= 1e-9 * max(abs(low), abs(high))
+    if is_one_point:
+        low, high = low - (abs(low) / 50 or 0.01), high + (abs(high) / 50 or 0.01)
+    margin = (high - low) * (0.015 if axis.span else 0.08)
+    limits = low - margin, high + margin
+    if axis.ticks is not None:
+        return _Scale(limits, list(axis.ticks))
+    round_numbers = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
+    places = [round(place, 14) + 0.0 for place in round_numbers]  # adding zero turns -0.0 into 0.0
+    return _Scale(limits, [_tick(place, axis) for place in places if limits[0] <= place <= limits[1]])
+
+
+def _tick(place: float, axis: Axis) -> Tick:
+    text = f"{100 * place:.6g}%" if axis.percent else f"{place:.6g}"
+    return Tick(place, text.replace("-", "−"))
+
+
+def _compact(svg: str) -> str:
+    """Return the SVG in the reader's own font, without metadata, ids, spaces or digits that nobody would see."""
+    svg = re.sub(r'<metadata>.*?</metadata>|<g id="[^"]*"/>', "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    svg = re.sub(r'<g id="[^"]*">', "<g>", svg)
+    svg = re.sub(r'font-family: [^;"]*;?', "", svg)
+    svg = re.sub(r"(?<=px )'DejaVu Sans'[^;\"]*", "sans-serif", svg)
+    svg = re.sub(r' (d|x|y|transform)="[^"]*"', lambda match: re.sub(r"(\.\d\d)\d+", r"\1", match[0]), svg)
+    svg = svg.replace("<svg ", '<svg font-family="system-ui,Segoe UI,Helvetica,Arial,sans-serif" ', 1)
+    svg = re.sub(r">\s+<", "><", svg)
+    return re.sub(r"\s+", " ", svg).replace(" L ", " ").replace(": ", ":")

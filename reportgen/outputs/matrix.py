@@ -1,94 +1,131 @@
 """A confusion matrix laid out for a table, cut down to the weakest classes when there are too many to show."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from reportgen.outputs.view import View
-from reportgen.results.estimates import Evaluation
+from reportgen.results.estimates import Evaluation, class_estimates
 from reportgen.wording import count, percent
 
+# What each cell shows: its rows, or their share of all rows, of the actual class or of the predicted class.
+Basis = Literal["counts", "all", "actual", "predicted"]
+_CAPTIONS: dict[Basis, str] = {
+    "counts": "Counts",
+    "all": "Share of all rows",
+    "actual": "Share of each actual class",
+    "predicted": "Share of each predicted class",
+}
 MOST_CLASSES = 20
 _SHOWN_OF_MANY = 10
-_OUTCOMES = {
-    (True, True): "true positive",
-    (True, False): "false negative",
-    (False, True): "false positive",
-    (False, False): "true negative",
-}
+_MOST_NARROW_COLUMNS = 4
+_MOST_COLUMNS_WITH_DECIMALS = 5
+_LONGEST_UPRIGHT_NAME = 5
+_SHADE_STEPS = (0.05, 0.2, 0.45, 0.75)
 
 
 @dataclass(frozen=True)
 class Cell:
+    """`shade` runs from 0 for an empty cell to 5. Counts of two classes have an `outcome`, such as "true positive"."""
+
     text: str
-    shade: int  # 0 for an empty cell, up to 5
+    shade: int
     is_right: bool
-    outcome: str = ""
+    outcome: str | None
+
+
+@dataclass(frozen=True)
+class MatrixRow:
+    """One actual class, with a cell for each column."""
+
+    name: str
+    cells: list[Cell]
 
 
 @dataclass(frozen=True)
 class Matrix:
+    """Actual classes down, and predicted classes across."""
+
     caption: str
     columns: list[str]
-    rows: list[tuple[str, list[Cell]]]
+    rows: list[MatrixRow]
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it needs the page's full width."""
+        return len(self.columns) > _MOST_NARROW_COLUMNS
+
+    @property
+    def has_turned_names(self) -> bool:
+        """Whether the columns' names must stand on end to fit."""
+        return self.is_wide and max(map(len, self.columns)) > _LONGEST_UPRIGHT_NAME
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A predicted class or, without a `label`, all that are not shown. `rows` has those of each actual class."""
+
+    label: str | None
+    total: float
+    rows: dict[str, float]
 
 
 def weakest(evaluation: Evaluation) -> list[str]:
-    """The classes by F1, worst first; a class that neither occurs nor is predicted comes last."""
-    classes = evaluation["per_class"]
-    return sorted(
-        classes,
-        key=lambda label: (2 if (f1 := classes[label]["f1"]["value"]) is None else f1, -classes[label]["support"]),
+    """Return the classes by F1, worst first; a class that neither occurs nor is predicted comes last."""
+
+    def order(label: str) -> tuple[bool, float, float]:
+        result = evaluation["per_class"][label]
+        f1 = class_estimates(result)["f1"]["value"]
+        return f1 is None, f1 or 0, -result["support"]
+
+    return sorted(evaluation["per_class"], key=order)
+
+
+def confusion_matrix(view: View, evaluation: Evaluation, basis: Basis, most_classes: int = MOST_CLASSES) -> Matrix:
+    """Return the matrix of an evaluation. A count is shaded by its share of the actual class."""
+    classes = view.results["classes"]
+    actuals = classes if len(classes) <= most_classes else weakest(evaluation)[:_SHOWN_OF_MANY]
+    columns = _columns(evaluation, classes, actuals, most_classes)
+    digits = 1 if len(columns) <= _MOST_COLUMNS_WITH_DECIMALS else 0
+
+    def cell(actual: str, column: _Column) -> Cell:
+        rows, support = column.rows[actual], evaluation["per_class"][actual]["support"]
+        total = {"counts": support, "all": evaluation["rows"], "actual": support, "predicted": column.total}[basis]
+        share = min(rows / total, 1) if total else 0
+        shade = 1 + sum(share > step for step in _SHADE_STEPS) if rows else 0
+        is_right = column.label == actual
+        if basis == "counts":
+            return Cell(count(rows), shade, is_right, _outcome(view, actual, column.label))
+        return Cell(percent(share, digits) if total else "–", shade, is_right, None)
+
+    return Matrix(
+        caption="Weighted counts" if basis == "counts" and view.settings.is_weighted else _CAPTIONS[basis],
+        columns=["(any other)" if column.label is None else view.display(column.label) for column in columns],
+        rows=[MatrixRow(view.display(actual), [cell(actual, column) for column in columns]) for actual in actuals],
     )
 
 
-def confusions(evaluation: Evaluation) -> list[tuple[str, str, float]]:
-    """Actual, predicted and rows for each kind of mistake, commonest first."""
-    cells = [
-        (actual, said, rows)
-        for actual, row in evaluation["confusion"].items()
-        for said, rows in row.items()
-        if said != actual
+def _columns(evaluation: Evaluation, classes: list[str], actuals: list[str], most_classes: int) -> list[_Column]:
+    confusion = evaluation["confusion"]
+    totals: dict[str, float] = dict.fromkeys(classes, 0)  # a model may also answer what is no class
+    for answers in confusion.values():
+        for label, rows in answers.items():
+            totals[label] = totals.get(label, 0) + rows
+    shown = list(totals) if len(totals) <= most_classes else actuals
+    columns = [
+        _Column(label, totals[label], {actual: confusion[actual].get(label, 0) for actual in actuals})
+        for label in shown
     ]
-    return sorted(cells, key=lambda cell: -cell[2])
+    if len(shown) == len(totals):
+        return columns
+    others = {
+        actual: sum(rows for label, rows in confusion[actual].items() if label not in shown) for actual in actuals
+    }
+    return [*columns, _Column(None, evaluation["rows"] - sum(column.total for column in columns), others)]
 
 
-def matrices(view: View, evaluation: Evaluation, most: int = MOST_CLASSES) -> list[Matrix]:
-    """In counts, then as shares of all rows, of each actual class and of each predicted class."""
-    confusion, classes = evaluation["confusion"], view.results["classes"]
-    said: dict[str, float] = dict.fromkeys(classes, 0)
-    for row in confusion.values():
-        for label, rows in row.items():
-            said[label] = said.get(label, 0) + rows
-    actuals = classes if len(classes) <= most else weakest(evaluation)[:_SHOWN_OF_MANY]
-    columns = list(said) if len(said) <= most else actuals
-    names = [view.display(label) for label in columns] + ["(any other)"] * (len(columns) < len(said))
-    said_totals = [said[label] for label in columns] + [evaluation["rows"] - sum(said[label] for label in columns)]
-
-    def matrix(caption: str, basis: str) -> Matrix:
-        table = []
-        for actual in actuals:
-            support, cells = evaluation["per_class"][actual]["support"], []
-            amounts = [confusion[actual].get(label, 0) for label in columns]
-            amounts.append(sum(rows for label, rows in confusion[actual].items() if label not in columns))
-            for index, (label, rows) in enumerate(zip([*columns, None][: len(names)], amounts, strict=False)):
-                total = {"all": evaluation["rows"], "predicted": said_totals[index]}.get(basis, support)
-                share = min(rows / total, 1) if total else 0
-                text = count(rows) if basis == "counts" else percent(share, int(len(names) < 6)) if total else "–"
-                is_binary = view.positive is not None and label in classes and basis == "counts"
-                outcome = _OUTCOMES[actual == view.positive, label == view.positive] if is_binary else ""
-                cells.append(
-                    Cell(
-                        text,
-                        0 if not rows else 1 + sum(share > step for step in (0.05, 0.2, 0.45, 0.75)),
-                        label == actual,
-                        outcome,
-                    )
-                )
-            table.append((view.display(actual), cells))
-        return Matrix(caption, names, table)
-
-    return [
-        matrix("Weighted counts" if view.is_weighted else "Counts", "counts"),
-        matrix("Share of all rows", "all"),
-        matrix("Share of each actual class", "actual"),
-        matrix("Share of each predicted class", "predicted"),
-    ]
+def _outcome(view: View, actual: str, predicted: str | None) -> str | None:
+    if not view.is_binary or predicted not in view.results["classes"]:
+        return None
+    if predicted == view.positive:
+        return "true positive" if actual == predicted else "false positive"
+    return "true negative" if actual == predicted else "false negative"

@@ -8,7 +8,7 @@ import contextlib
 import os
 import sys
 
-__all__ = ["Figure", "MaxNLocator", "matplotlib"]
+__all__ = ["Axes", "Figure", "MaxNLocator", "matplotlib"]
 
 _backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
 try:
@@ -17,6 +17,7 @@ finally:
     if _backend is not None:
         os.environ["MPLBACKEND"] = _backend
 
+from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from matplotlib.ticker import MaxNLocator  # noqa: E402
 

@@ -1,7 +1,7 @@
-"""What `verify`, `index` and a baseline read from stored results, where `Results` leaves the shape open."""
+"""Whether stored results have what `verify`, `index` and a baseline read: `Results`, and what it cannot say."""
 
 from datetime import datetime
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, NotRequired
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
@@ -12,68 +12,53 @@ from reportgen.results.report import Results
 
 
 def _complete(estimate: Estimate) -> Estimate:
-    for key in ("reason",) if estimate["value"] is None else ("low", "high"):
+    needed = ["reason"] if estimate["value"] is None else ["low", "high"]
+    for key in needed:
         if key not in estimate:
             raise ValueError(f"it has no `{key}`")
     return estimate
 
 
-_Estimate = Annotated[Estimate, AfterValidator(_complete)]
+_CompleteEstimate = Annotated[Estimate, AfterValidator(_complete)]
 _Time = Annotated[str, AfterValidator(lambda text: datetime.fromisoformat(text).timestamp())]
 
 
-class _OneClass(TypedDict, extra_items=_Estimate):  # type: ignore[call-arg]
+class _StoredClass(TypedDict, extra_items=_CompleteEstimate):  # type: ignore[call-arg]
     support: float
     rows: int
 
 
-class _Evaluation(TypedDict):
-    rows: int
-    metrics: dict[str, _Estimate]
-    per_class: dict[str, _OneClass]
+class _StoredEvaluation(TypedDict):
+    metrics: dict[str, _CompleteEstimate]
+    per_class: dict[str, _StoredClass]
 
 
-class _Model(TypedDict):
-    threshold: float | None
-    test: _Evaluation
-    slices: dict[str, dict[str, _Evaluation]]
+class _StoredModel(TypedDict):
+    test: _StoredEvaluation
+    slices: dict[str, dict[str, _StoredEvaluation]]
 
 
-class _Baseline(_Model):
-    title: str
-    version: str | None
+class _Dated(TypedDict):
     created: _Time
-    test_labels_sha256: str
-    positive: str | None
-    costs: Any | None
 
 
-class _Input(TypedDict):
-    name: str
-    role: str
-    rows: int | None
-    sha256: str | None
+class _StoredBaseline(_StoredModel, _Dated):
+    pass
 
 
-class _Provenance(TypedDict):
-    created: _Time
-    spec: Any
-    inputs: list[_Input]
-    test_labels_sha256: str
-    versions: Any
+class _StoredResults(TypedDict):
+    """There is a model, each estimate has its interval or its reason, and each time can be read."""
+
+    models: Annotated[dict[str, _StoredModel], Field(min_length=1)]
+    baseline: NotRequired[_StoredBaseline]
+    provenance: _Dated
 
 
-class _Stored(TypedDict):
-    models: Annotated[dict[str, _Model], Field(min_length=1)]
-    baseline: NotRequired[_Baseline]
-    provenance: _Provenance
+_SHAPES = (TypeAdapter(Results), TypeAdapter(_StoredResults))
 
 
-_SHAPES: list[TypeAdapter[Any]] = [TypeAdapter(Results), TypeAdapter(_Stored)]
-
-
-def first_fault(results: Any) -> str | None:
-    """The first key that is missing or of the wrong type, in words; None if there is none."""
+def first_fault(results: object) -> str | None:
+    """Return the first key that is missing or of the wrong type, in words; None if there is none."""
     try:
         for shape in _SHAPES:
             shape.validate_python(results, strict=True)

@@ -11,7 +11,7 @@ _MOST_LINKS = 40
 
 
 def descriptor(target: Path) -> int | None:
-    """The descriptor of this process that a name such as `-`, /dev/stdout or /dev/fd/3 stands for, if any."""
+    """Return the descriptor of this process that a name such as `-`, /dev/stdout or /dev/fd/3 stands for, if any."""
     if target == DASH:
         return _STDOUT
     descriptor_folder = os.path.realpath("/dev/fd")
@@ -25,12 +25,12 @@ def descriptor(target: Path) -> int | None:
 
 
 def is_stdout(target: Path) -> bool:
-    """Whether the name stands for standard output."""
+    """Return whether the name stands for standard output."""
     return descriptor(target) == _STDOUT
 
 
 def is_stream(target: Path) -> bool:
-    """Whether the name stands for a descriptor, a device or a pipe."""
+    """Return whether the name stands for a descriptor, a device or a pipe."""
     if descriptor(target) is not None:
         return True
     return target.exists() and not target.is_file() and not target.is_dir()

@@ -7,75 +7,102 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from reportgen.outputs import environment, matrix
-from reportgen.outputs.page import template_errors
-from reportgen.outputs.view import View
+from reportgen.outputs import environment
+from reportgen.outputs.escaping import printable
+from reportgen.outputs.matrix import confusion_matrix
+from reportgen.outputs.user_templates import template_errors
+from reportgen.outputs.view import ShownFindings, View
 from reportgen.results.report import Results
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import range_of, value_of
 
 _COMMENT_BYTES = 60_000  # GitHub takes 65,536 characters; a workflow may add a link
+_LIST_LENGTHS = (40, 12, 4, 1)
+_MOST_CLASSES_IN_A_COMMENT = 12
 
 
 def as_json(results: Results) -> bytes:
+    """Return the results as one line of JSON."""
     return json.dumps(results, allow_nan=False, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
-def markdown(results: Results, folder: Path | None) -> str:
-    """Lists and tables shrink until the comment fits. Its marker tells one title's comment from another's."""
-    view = View(results)
-    marker = Markup(f"<!-- reportgen:{hashlib.sha256(results['title'].encode(errors='replace')).hexdigest()[:12]} -->")
+def markdown(view: View, folder: Path | None) -> str:
+    """Return a comment for a pull request. Its lists and tables shrink until it fits."""
+    # The marker tells one title's comment from another's.
+    title_hash = hashlib.sha256(view.results["title"].encode(errors="replace")).hexdigest()[:12]
+    marker = Markup(f"<!-- reportgen:{title_hash} -->")
+    counts = confusion_matrix(view, view.test, "counts", _MOST_CLASSES_IN_A_COMMENT)
     with template_errors(folder):
         template = environment.markdown(folder).get_template("summary.md")
-        for most in (40, 12, 4, 1):
-            counts = matrix.matrices(view, view.test, most=12)[0]
-            text = template.render(view=view, results=results, marker=marker, most=most, counts=counts)
+        for most in _LIST_LENGTHS:
+            text = template.render(view=view, results=view.results, marker=marker, most=most, counts=counts)
             if len(text.encode()) <= _COMMENT_BYTES:
                 break
     return text.encode()[:_COMMENT_BYTES].decode(errors="ignore")
 
 
-def junit(results: Results) -> bytes:
-    view, title = View(results), environment.printable(results["title"])
-    counts = {"tests": str(len(results["gates"])), "failures": str(len(view.failed_gates)), "errors": "0"}
+def junit(view: View) -> bytes:
+    """Return JUnit XML with a test case for each gate."""
+    gates, title = view.results["gates"], printable(view.results["title"])
+    counts = {"tests": str(len(gates)), "failures": str(len(view.failed_gates)), "errors": "0"}
+    timestamp = view.results["provenance"]["created"].removesuffix("Z")
     root = ElementTree.Element("testsuites", counts)
-    suite = ElementTree.SubElement(
-        root, "testsuite", counts, name=title, timestamp=results["provenance"]["created"][:-1]
-    )
-    for number, gate in enumerate(results["gates"], 1):
-        name, text = environment.printable(gate["name"]), environment.printable(gate["text"])
+    suite = ElementTree.SubElement(root, "testsuite", counts, name=title, timestamp=timestamp)
+    for number, gate in enumerate(gates, 1):
+        name, text = printable(gate["name"]), printable(gate["text"])
         case = ElementTree.SubElement(suite, "testcase", classname=title, name=f"Gate {number}: {name}", time="0")
-        detail = (
-            ElementTree.SubElement(case, "system-out")
-            if gate["passed"]
-            else ElementTree.SubElement(case, "failure", message=text)
-        )
-        detail.text = text
+        if gate["passed"]:
+            ElementTree.SubElement(case, "system-out").text = text
+        else:
+            ElementTree.SubElement(case, "failure", message=text).text = text
     ElementTree.indent(root)
     return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"
 
 
-def terminal(results: Results) -> str:
-    view = View(results)
-    gates = [
-        f"{'FAILED' if view.failed_gates else 'PASSED'}: {view.gate_summary}",
-        *(f"  {gate['text']}" for gate in view.failed_gates),
-        "",
+def terminal(view: View) -> str:
+    """Return the summary that a build prints."""
+    paragraphs = [
+        _gate_lines(view),
+        [view.results["title"], *view.results["verdict"]],
+        _headline_lines(view),
+        _finding_lines(view.findings),
+        _grid_lines(view),
     ]
-    lines = [*(gates if results["gates"] else ()), results["title"], *results["verdict"], ""]
+    return "\n\n".join("\n".join(map(_on_one_line, lines)) for lines in paragraphs if lines)
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def _gate_lines(view: View) -> list[str]:
+    if view.failed_gates:
+        return [f"FAILED: {view.gate_summary}", *(f"  {gate['text']}" for gate in view.failed_gates)]
+    return [f"PASSED: {view.gate_summary}"] if view.passed_gates else []
+
+
+def _headline_lines(view: View) -> list[str]:
     width = max(len(METRICS[name].label) for name in view.headline)
+    lines = []
     for name in view.headline:
         estimate, metric = view.test["metrics"][name], METRICS[name]
-        interval = f"({range_of(estimate, metric.percent) or estimate['reason']})"
-        lines.append(f"  {metric.label:<{width}}  {value_of(estimate, metric.percent):>7}  {interval}")
-    first, rest = view.findings
-    lines += [""] * bool(first or rest) + [f"{item['severity']} [{item['code']}]: {item['text']}" for item in first]
-    if rest:
-        lines.append(f"{len(rest)} {'more ' * bool(first)}finding{'s are' if len(rest) > 1 else ' is'} on the page.")
-    if view.grid_error is not None:
-        lines += [
-            "",
-            "Scores were tallied on a grid: the error bound on ROC AUC and average precision is "
-            f"{view.grid_error:.1e}.",
-        ]
-    return "\n".join(" ".join(line.splitlines()) for line in lines)
+        remark = range_of(estimate, metric.percent) or estimate["reason"]
+        lines.append(f"  {metric.label:<{width}}  {value_of(estimate, metric.percent):>7}  ({remark})")
+    return lines
+
+
+def _finding_lines(findings: ShownFindings) -> list[str]:
+    lines = [f"{finding['severity']} [{finding['code']}]: {finding['text']}" for finding in findings.first]
+    if findings.rest:
+        number = f"{len(findings.rest)} more" if findings.first else str(len(findings.rest))
+        subject = "finding is" if len(findings.rest) == 1 else "findings are"
+        lines.append(f"{number} {subject} on the page.")
+    return lines
+
+
+def _grid_lines(view: View) -> list[str]:
+    if view.grid_error is None:
+        return []
+    return [
+        f"Scores were tallied on a grid: the error bound on ROC AUC and average precision is {view.grid_error:.1e}."
+    ]

@@ -1,132 +1,209 @@
-"""The results, with the small conveniences that every output's wording needs."""
+"""The results and the settings that every output is made from, with the conveniences that their wording shares."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from reportgen.results import report as record
-from reportgen.results.estimates import Difference, Evaluation
+from reportgen.results import report
+from reportgen.results.curves import Curves
+from reportgen.results.estimates import Difference, Estimate, Evaluation, value_in
 from reportgen.results.model import ModelResults
-from reportgen.results.report import FindingResult, Results
+from reportgen.results.report import FindingResult, GateResult, Results
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import exact, named
 
 _FIRST_FINDINGS = 3
+_GLOSSES = {
+    "accuracy": "of all answers are right",
+    "balanced_accuracy": "found per class, on average",
+    "expected_cost": "at the stated costs",
+    "f1": "recall and precision in one",
+    "f1_macro": "recall and precision, all classes alike",
+    "mcc": "0 is guessing, 1 is perfect",
+    "precision": "of alerts are right",
+    "roc_auc": "ranking: 0.5 is a coin toss, 1 is perfect",
+    "top_3_accuracy": "right within three guesses",
+}
+
+
+@dataclass(frozen=True)
+class OutputSettings:
+    """What the spec says about how results are shown."""
+
+    omitted_sections: frozenset[str] = frozenset()
+    is_weighted: bool = False
+
+
+@dataclass(frozen=True)
+class ShownFindings:
+    """The findings for the `first` screen, and the `rest`."""
+
+    first: list[FindingResult]
+    rest: list[FindingResult]
+    rest_is_on_rivals: bool
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Another model or the baseline. Each difference, by metric, is the model under review less this one."""
+
+    name: str
+    is_baseline: bool
+    metrics: dict[str, Estimate]
+    differences: dict[str, Difference]
+
+
+def defined(value: float | None) -> float:
+    """Return a value that the caller knows to be defined."""
+    assert value is not None
+    return value
+
+
+def gate_summary(gates: list[GateResult]) -> str | None:
+    """Return how the gates went, such as "1 of 2 gates failed"; None if there are none."""
+    failed = sum(not gate["passed"] for gate in gates)
+    if not gates:
+        return None
+    if len(gates) == 1:
+        return "The gate failed" if failed else "The gate passed"
+    if failed:
+        return f"{failed} of {len(gates)} gates failed"
+    return "Both gates passed" if len(gates) == 2 else f"All {len(gates)} gates passed"
 
 
 @dataclass(frozen=True)
 class View:
+    """One report as the outputs see it. Whatever names no model is about the model under review."""
+
     results: Results
+    settings: OutputSettings
 
     @property
     def name(self) -> str:
-        return next(iter(self.results["models"]))
+        """The model's name."""
+        return report.reviewed_name(self.results)
 
     @property
     def model(self) -> ModelResults:
-        return record.under_review(self.results)
+        """The model's results."""
+        return report.under_review(self.results)
 
     @property
     def test(self) -> Evaluation:
+        """The model's evaluation on the test rows."""
         return self.model["test"]
 
     @property
-    def curves(self) -> Any:
+    def curves(self) -> Curves:
+        """The model's curves."""
         return self.model["curves"]
 
     @property
-    def positive(self) -> str | None:
-        return self.results["positive"]
+    def is_binary(self) -> bool:
+        """Whether there are two classes, one of which is to be detected."""
+        return report.is_binary(self.results)
+
+    @property
+    def positive(self) -> str:
+        """Of two classes, the one to be detected."""
+        label = self.results["positive"]
+        assert label is not None
+        return label
 
     @property
     def negative(self) -> str:
-        return record.negative(self.results)
-
-    @property
-    def has_rivals(self) -> bool:
-        return len(self.results["models"]) > 1
-
-    @property
-    def is_weighted(self) -> bool:
-        return "weight" in self.results["provenance"]["spec"]
+        """Of two classes, the other."""
+        return report.negative(self.results)
 
     @property
     def yes(self) -> str:
-        return self.quoted(self.positive or "")
+        """The positive class as a sentence names it."""
+        return self.quoted(self.positive)
 
     @property
     def no(self) -> str:
+        """The negative class as a sentence names it."""
         return self.quoted(self.negative)
 
     @property
+    def has_rivals(self) -> bool:
+        """Whether the spec has other models."""
+        return len(self.results["models"]) > 1
+
+    @property
     def level(self) -> str:
+        """The level of the intervals, such as "95%"."""
         return exact(100 * self.results["confidence"]) + "%"
 
     @property
     def date(self) -> str:
+        """The day of the build, in UTC."""
         return self.results["provenance"]["created"][:10]
 
     def display(self, label: str) -> str:
-        return record.display(self.results, label)
+        """Return the name that a class is shown under."""
+        return report.display(self.results, label)
 
     def quoted(self, label: str) -> str:
+        """Return a class as a sentence names it."""
         return named(self.display(label))
 
-    def value(self, metric: str) -> Any:
-        return self.test["metrics"].get(metric, {"value": None})["value"]
+    def value(self, metric: str) -> float | None:
+        """Return a metric's value on the test rows, or None if it is undefined or does not apply."""
+        return value_in(self.test, metric)
 
     @property
     def headline(self) -> list[str]:
-        return record.headline_metrics(self.results)
+        """The metrics that every summary leads with."""
+        return report.headline_metrics(self.results)
 
     def gloss(self, metric: str) -> str:
-        """A few plain words to go under a headline number."""
-        glosses = {
-            "accuracy": "of all answers are right",
-            "balanced_accuracy": "found per class, on average",
-            "expected_cost": "at the stated costs",
-            "f1": "recall and precision in one",
-            "f1_macro": "recall and precision, all classes alike",
-            "mcc": "0 is guessing, 1 is perfect",
-            "roc_auc": "ranking: 0.5 is a coin toss, 1 is perfect",
-            "top_3_accuracy": "right within three guesses",
-        }
-        if self.positive is not None:
-            glosses |= {"recall": f"of {self.yes} cases are caught", "precision": "of alerts are right"}
-        return glosses.get(metric, METRICS[metric].direction)
+        """Return a few plain words to go under a headline number."""
+        if metric == "recall":
+            return f"of {self.yes} cases are caught"
+        return _GLOSSES.get(metric, METRICS[metric].direction)
 
     @property
-    def failed_gates(self) -> list[record.GateResult]:
+    def failed_gates(self) -> list[GateResult]:
+        """The gates that failed, in the spec's order."""
         return [gate for gate in self.results["gates"] if not gate["passed"]]
 
     @property
-    def gate_summary(self) -> str:
-        total, failed = len(self.results["gates"]), len(self.failed_gates)
-        if total < 2:
-            return "" if not total else "The gate failed" if failed else "The gate passed"
-        return (
-            f"{failed} of {total} gates failed"
-            if failed
-            else "Both gates passed"
-            if total == 2
-            else f"All {total} gates passed"
-        )
-
-    @cached_property
-    def findings(self) -> tuple[list[FindingResult], list[FindingResult]]:
-        """Those for the first screen, and the rest. A warning on the model under review is never folded away."""
-        own = [item for item in self.results["findings"] if item.get("model") in (None, self.name)]
-        first = [item for index, item in enumerate(own) if item["severity"] == "warning" or index < _FIRST_FINDINGS]
-        return first, [item for item in self.results["findings"] if item not in first]
+    def passed_gates(self) -> list[GateResult]:
+        """The gates that passed, in the spec's order."""
+        return [gate for gate in self.results["gates"] if gate["passed"]]
 
     @property
-    def changes(self) -> dict[str, dict[str, Difference]]:
-        """The differences from each thing that the model is compared with, by its name."""
-        baseline = (
-            {"the baseline": self.results["baseline_comparison"]} if "baseline_comparison" in self.results else {}
-        )
-        return baseline | self.results["comparisons"]
+    def gate_summary(self) -> str | None:
+        """How the gates went; None if there are none."""
+        return gate_summary(self.results["gates"])
+
+    @cached_property
+    def findings(self) -> ShownFindings:
+        """The findings by where they go. A warning on the model or the data is always on the first screen."""
+        findings = self.results["findings"]
+        relevant = [finding for finding in findings if finding.get("model") in (None, self.name)]
+        first = [
+            finding
+            for place, finding in enumerate(relevant)
+            if finding["severity"] == "warning" or place < _FIRST_FINDINGS
+        ]
+        rest = [finding for finding in findings if finding not in first]
+        return ShownFindings(first, rest, rest_is_on_rivals=not any(finding in relevant for finding in rest))
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        """All that the model is compared with: the baseline, then the other models."""
+        results = self.results
+        rivals = [
+            Reference(name, False, results["models"][name]["test"]["metrics"], differences)
+            for name, differences in results["comparisons"].items()
+        ]
+        if "baseline" not in results:
+            return rivals
+        metrics = results["baseline"]["test"]["metrics"]
+        return [Reference("the baseline", True, metrics, results["baseline_comparison"]), *rivals]
 
     @property
     def grid_error(self) -> float | None:
+        """The most that Dask's score grid can have moved an area; None if scores were not tallied on a grid."""
         return self.results["provenance"]["models"][self.name].get("ranking_error_bound")

@@ -12,7 +12,7 @@ from reportgen.outputs import streams
 
 
 def real_path(target: Path) -> Path:
-    """Where an output ends up, past links and the shell's redirections."""
+    """Return where an output ends up, past links and the shell's redirections."""
     return Path(os.path.realpath("/dev/stdout" if target == streams.DASH else target))
 
 
@@ -98,7 +98,7 @@ class _Transaction:
                 step()
 
     def draft(self, path: Path, content: bytes) -> Path:
-        """A complete hidden file beside `path`, with the permissions of the file that it will replace."""
+        """Return a complete hidden file beside `path`, with the permissions of the file that it will replace."""
         for folder in reversed(path.parents):
             if not folder.exists():
                 folder.mkdir(exist_ok=True)

@@ -5,7 +5,7 @@ import pytest
 
 import reportgen
 from reportgen import InputError, verification
-from reportgen.outputs import archive, index, summaries
+from reportgen.outputs import archive, drawing, index
 from tests.support import cli, report, scored, write
 
 SPEC = """
@@ -60,7 +60,7 @@ def stored():
 
 
 def test_each_key_missing_or_mistyped_is_refused_or_not_needed(stored, monkeypatch):
-    monkeypatch.setattr(index, "paint", lambda *_: lambda: b"")
+    monkeypatch.setattr(drawing, "draw", lambda *_: b"")
     refused = accepted = 0
     for results in damaged_copies(stored):
         path = reseal(results, "archive/resealed.html")
@@ -84,7 +84,7 @@ def verify_with_spec(path):
 
 
 def use_as_baseline(path):
-    return summaries.markdown(reportgen.build("spec.yaml", baseline=path).results, None)
+    return reportgen.build("spec.yaml", baseline=path).markdown
 
 
 def test_the_error_names_the_key(stored):

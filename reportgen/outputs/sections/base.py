@@ -1,21 +1,23 @@
-"""The one record that every section fills."""
+"""What every section has. Each extends it with the data that its partial reads."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import ClassVar
 
 from reportgen.outputs.charts import Chart
 
 
 @dataclass(frozen=True)
 class Section:
-    """`reading` says what this result means or, if the section is not `available`, what would enable it."""
+    """A part of the page. `reading` is the sentence under its title, which says what this result means."""
 
+    available: ClassVar[bool] = True
     title: str
     reading: str
-    charts: list[Chart] = field(default_factory=list)
-    data: dict[str, Any] = field(default_factory=dict)
-    available: bool = True
+    charts: list[Chart] = field(default_factory=list, kw_only=True)
 
 
-def unavailable(title: str, needs: str) -> Section:
-    return Section(title, needs, available=False)
+@dataclass(frozen=True)
+class Unavailable(Section):
+    """A section that lacks its input. Its `reading` says what would enable it, and its partial is left out."""
+
+    available: ClassVar[bool] = False

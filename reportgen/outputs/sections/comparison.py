@@ -1,66 +1,153 @@
 """The model under review against the other models and the baseline report."""
 
-from reportgen.outputs import matrix
-from reportgen.outputs.charts import Chart, nth
-from reportgen.outputs.sections.base import Section, unavailable
-from reportgen.outputs.sections.ranking import CAUGHT, CHANCE, FALSE_ALARMS, PRECISION, RECALL
-from reportgen.outputs.view import View
-from reportgen.stats.metrics import METRICS
-from reportgen.wording import closed, counted, decimal, named
+from dataclasses import dataclass
+from typing import Literal
 
+from reportgen.outputs.charts import Chart
+from reportgen.outputs.curve_charts import NamedCurve, precision_recall_overlay, roc_overlay
+from reportgen.outputs.matrix import Matrix, confusion_matrix
+from reportgen.outputs.sections.base import Section, Unavailable
+from reportgen.outputs.view import Reference, View, defined
+from reportgen.results.estimates import Difference, value_in
+from reportgen.stats.metrics import METRICS
+from reportgen.wording import count, counted, named, number, value_of
+
+_TITLE = "Comparison"
 _MOST_CURVES = 8
 
 
-def _overlays(view: View) -> list[Chart]:
-    models = [(name, model) for name, model in view.results["models"].items() if "roc" in model["curves"]][
-        :_MOST_CURVES
+@dataclass(frozen=True)
+class DifferenceRow:
+    """One metric: `ours` for the model under review and `theirs` for the other, both as shown."""
+
+    label: str
+    metric: str
+    ours: str
+    theirs: str
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class DifferenceGroup:
+    """The rows against one model or the baseline, with a `remark` for their heading."""
+
+    name: str
+    remark: str
+    rows: list[DifferenceRow]
+
+
+@dataclass(frozen=True)
+class RivalMatrix:
+    """Another model's confusion matrix, and how its scores became answers."""
+
+    name: str
+    counts: Matrix
+    decision: str
+
+
+@dataclass(frozen=True)
+class ComparisonSection(Section):
+    """The differences in the `leading` metrics are open, and those in the `others` collapsed."""
+
+    leading: list[DifferenceGroup]
+    others: list[DifferenceGroup]
+    rivals: list[RivalMatrix]
+
+
+def section(view: View) -> ComparisonSection | Unavailable:
+    """Return the differences from the baseline and from each other model."""
+    if not view.references:
+        return Unavailable(
+            _TITLE, "To compare, list a second model under `models`, or pass `--baseline` with an earlier report."
+        )
+    compared = {
+        name
+        for reference in view.references
+        for name, difference in reference.differences.items()
+        if difference["value"] is not None
+    }
+    leading_metrics = [name for name in [*view.headline, "average_precision", "log_loss"] if name in compared]
+    other_metrics = [name for name in METRICS if name in compared and name not in leading_metrics]
+    leading, others = [], []
+    for reference in view.references:
+        remark = _remark(view, reference)
+        leading_rows = _rows(view, reference, leading_metrics) + _fold_rows(view, reference)
+        leading.append(DifferenceGroup(reference.name, remark, leading_rows))
+        others.append(DifferenceGroup(reference.name, remark, _rows(view, reference, other_metrics)))
+    rivals = [
+        RivalMatrix(name, confusion_matrix(view, model["test"], "counts"), model["decision"]["text"])
+        for name, model in view.results["models"].items()
+        if name != view.name
     ]
-    charts = []
-    for key, metric, title, axes in (
-        ("roc", "roc_auc", "ROC curves, with AUC", (FALSE_ALARMS, CAUGHT)),
-        ("precision_recall", "average_precision", "Precision and recall, with average precision", (RECALL, PRECISION)),
-    ):
-        labels = [
-            f"{closed(name)}: {decimal(model['test']['metrics'][metric]['value'] or 0)}" for name, model in models
-        ]
-        series = [
-            nth(index, "line", model["curves"][key]["x"], model["curves"][key]["y"], labels[index])
-            for index, (_, model) in enumerate(models)
-        ]
-        charts.append(Chart(title, f"{title}. {'; '.join(labels)}.", *axes, series + [CHANCE] * (key == "roc")))
-    return charts if len(models) > 1 else []
+    return ComparisonSection(_TITLE, _reading(view), leading, others, rivals, charts=_charts(view))
 
 
-def comparison(view: View) -> Section:
-    results = view.results
-    if not view.changes:
-        return unavailable(
-            "Comparison", "To compare, list a second model under `models`, or pass `--baseline` with an earlier report."
-        )
-    if view.has_rivals:
-        rival, details = next(iter(results["comparison_details"].items()))
-        reading = (
-            f"{named(view.name)} gets {counted(details['fixes'])} right that {named(rival)} gets wrong, and "
-            f"{details['breaks']:,} wrong that it gets right."
-        )
-    else:
-        reading = (
+def _reading(view: View) -> str:
+    if not view.has_rivals:
+        return (
             "The baseline report holds no rows, so these differences have no paired test, and their intervals are on "
             "the wide side."
         )
-    compared = [
-        name
-        for name in METRICS
-        if any(found.get(name, {"value": None})["value"] is not None for found in view.changes.values())
+    rival, details = next(iter(view.results["comparison_details"].items()))
+    return (
+        f"{named(view.name)} gets {counted(details['fixes'])} right that {named(rival)} gets wrong, and "
+        f"{details['breaks']:,} wrong that it gets right."
+    )
+
+
+def _remark(view: View, reference: Reference) -> str:
+    if reference.is_baseline:
+        baseline = view.results["baseline"]
+        built = f"built {baseline['created'][:10]}"
+        return f"version {baseline['version']}, {built}" if baseline["version"] else built
+    details = view.results["comparison_details"][reference.name]
+    return f"fixes {counted(details['fixes'])}, breaks {count(details['breaks'])}"
+
+
+def _rows(view: View, reference: Reference, metrics: list[str]) -> list[DifferenceRow]:
+    return [
+        DifferenceRow(
+            METRICS[name].label,
+            name,
+            ours=value_of(view.test["metrics"][name], METRICS[name].percent),
+            theirs=value_of(reference.metrics[name], METRICS[name].percent),
+            difference=reference.differences[name],
+        )
+        for name in metrics
+        if name in reference.differences
     ]
-    leading = [name for name in [*view.headline, "average_precision", "log_loss"] if name in compared]
-    data = {
-        "leading": leading,
-        "others": [name for name in compared if name not in leading],
-        "counts": {
-            name: matrix.matrices(view, model["test"])[0]
-            for name, model in results["models"].items()
-            if name != view.name
-        },
-    }
-    return Section("Comparison", reading, _overlays(view), data)
+
+
+def _fold_rows(view: View, reference: Reference) -> list[DifferenceRow]:
+    """Return the row for the difference over shared folds, or nothing if there are none."""
+    if reference.is_baseline:
+        return []
+    difference = view.results["comparison_details"][reference.name].get("folds")
+    if difference is None:
+        return []
+    metric = METRICS[difference["metric"]]
+    ours, theirs = (
+        number(defined(model["cross_validation"]["summary"][metric.name]["mean"]), metric.percent)
+        for model in (view.model, view.results["models"][reference.name])
+    )
+    return [DifferenceRow(f"{metric.label}, over folds", metric.name, ours, theirs, difference)]
+
+
+def _charts(view: View) -> list[Chart]:
+    roc_curves = _model_curves(view, "roc", "roc_auc")
+    if len(roc_curves) < 2:
+        return []
+    precision_curves = _model_curves(view, "precision_recall", "average_precision")
+    return [
+        roc_overlay("ROC curves, with AUC", roc_curves),
+        precision_recall_overlay("Precision and recall, with average precision", precision_curves),
+    ]
+
+
+def _model_curves(view: View, kind: Literal["roc", "precision_recall"], metric: str) -> list[NamedCurve]:
+    curves = [
+        NamedCurve(name, model["curves"][kind], value_in(model["test"], metric) or 0)
+        for name, model in view.results["models"].items()
+        if kind in model["curves"]
+    ]
+    return curves[:_MOST_CURVES]
