@@ -3,6 +3,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from tests.outputs.reading import hundred, tables, without_ranges
 from tests.support import ROOT, Page, cli, report, scored, write
 
 
@@ -46,3 +47,15 @@ def test_the_index_of_release_1_0_is_replaced():
     write("index.html", (ROOT / "tests/stored/index-1.0.html").read_bytes())
     assert cli("index", ".").exit_code == 0
     assert "0 reports" in Path("index.html").read_text("utf-8")
+
+
+def test_each_number_stands_under_its_name():
+    hundred({"score": "s"}).save("archive/new.html")
+    write("archive/cut.html", Path("archive/new.html").read_bytes()[:2000])
+    assert cli("index", "archive").exit_code == 0
+    html = Path("archive/index.html").read_text("utf-8")
+    intact, unreadable = (without_ranges(tables(part)["1 report"]) for part in html.split("<section>")[1:])
+    row = dict(zip(*intact, strict=True))
+    assert [row[name] for name in ("Integrity", "Rows", "Accuracy", "F1")] == ["intact", "100", "75.0%", "70.6%"]
+    assert unreadable[1] == ["cut.html", "", "–", "–", "altered", "–"]
+    assert "1 report changed after being built" in html

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
+from reportgen.outputs.mail import message
 from tests.support import Page, cli, write
 
 
@@ -51,3 +52,14 @@ def test_the_message_arrives_whole(built, kind):
     assert picture.get_content().startswith(b"\x89PNG")
     (attachment,) = mail.iter_attachments()
     assert cli("verify", write("arrived.html", attachment.get_payload(decode=True))).exit_code == 0
+
+
+def test_what_the_message_says(view):
+    view.results["gates"] = [{"passed": False, "text": "Too low."}, {"passed": True, "text": "Fine."}]
+    view.results["findings"] = [{"severity": "warning", "code": "leak", "text": "A leak."}]
+    mail = email.message_from_bytes(message(view, "<p>", None, None), policy=email.policy.default)
+    assert (mail["Subject"], mail["Date"]) == ("Triage: 1 of 2 gates failed", "Tue, 14 Nov 2023 22:13:20 +0000")
+    text = Page(mail.get_body(("html",)).get_content()).text
+    assert "1 of 2 gates failed Too low. Triage 100 test rows" in text
+    assert "Accuracy of all answers are right 75.0% 65.7% to 82.5%" in text
+    assert "Warning: A leak. ROC curve" in text
