@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -34,7 +35,7 @@ _STYLE: Any = {
     "xtick.bottom": False,
     "ytick.left": False,
 }
-_lock = threading.Lock()  # matplotlib's settings are global
+_lock = threading.Lock()  # matplotlib's settings are global, and the axes are shared
 
 
 @dataclass(frozen=True)
@@ -49,32 +50,48 @@ def draw(chart: Chart, file_format: Literal["svg", "png"]) -> bytes:
     with _lock, matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
+        figure = plotted(chart).figure
+        assert isinstance(figure, Figure)
         if file_format == "png":
-            figure_of(chart).savefig(buffer, format="png", metadata={"Software": None}, dpi=200)
+            figure.savefig(buffer, format="png", metadata={"Software": None}, dpi=200)
             return buffer.getvalue()
-        figure_of(chart).savefig(buffer, format="svg", metadata={"Date": None}, dpi=72)
+        figure.savefig(buffer, format="svg", metadata={"Date": None}, dpi=72)
     return _compact(buffer.getvalue().decode()).encode()
 
 
-def figure_of(chart: Chart) -> Figure:
-    """Return a matplotlib figure with the chart on its one pair of axes."""
+def plotted(chart: Chart) -> Axes:
+    """Return matplotlib axes that show the chart, until the next is plotted."""
     x = _scale(chart.x, [series.x for series in chart.series])
     y = _scale(chart.y, [part for series in chart.series for part in (series.y, series.low, series.high)])
     # Fixed places for the axes, title and labels spare matplotlib from measuring every text to lay them out.
     left = 0.08 + 0.023 * max(4, *(len(tick.text) for tick in y.ticks))
     width = 0.95 - left
-    figure = Figure(SIZE)
-    axes = figure.add_axes((left, 0.16, width, 0.81), xlim=x.limits, ylim=y.limits)
-    axes.set_title("", y=1)
+    axes = _blank_axes()
+    axes.set_position((left, 0.16, width, 0.81))
+    axes.set(xlim=x.limits, ylim=y.limits)
     for series in chart.series:
         _plot(axes, series)
     for axis, label, scale in ((axes.xaxis, chart.x.label, x), (axes.yaxis, chart.y.label, y)):
         axis.set_ticks([tick.place for tick in scale.ticks], [tick.text for tick in scale.ticks])
-        if label is not None:
-            axis.set_label_text(label)
+        axis.set_label_text(label or "")
     axes.xaxis.set_label_coords(0.5, -0.125)
     axes.yaxis.set_label_coords(-(left - 0.045) / width, 0.5)
-    return figure
+    return axes
+
+
+@cache
+def _shared_axes() -> Axes:
+    """Return the axes that every chart uses. New ones for each make an index with 16 charts take 1.2 times as long."""
+    axes = Figure(SIZE).add_axes((0, 0, 1, 1))
+    axes.set_title("", y=1)
+    return axes
+
+
+def _blank_axes() -> Axes:
+    axes = _shared_axes()
+    for artist in [*axes.lines, *axes.patches]:
+        artist.remove()
+    return axes
 
 
 def _plot(axes: Axes, series: Series) -> None:

@@ -193,7 +193,7 @@ def test_the_index_draws_oldest_first_by_time():
 
 def drawn(mark):
     x = Axis("across", (0, 4), ticks=[Tick(1, "one")])
-    return drawing.figure_of(Chart("Title", "Alt", x, Axis("up", percent=True), [mark])).axes[0]
+    return drawing.plotted(Chart("Title", "Alt", x, Axis("up", percent=True), [mark]))
 
 
 def test_drawing_puts_each_axis_in_its_place():
