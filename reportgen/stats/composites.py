@@ -11,6 +11,7 @@ from reportgen.stats.sample import Array, Numbers, Sample
 from reportgen.stats.smoothing import Linearised, Smoothed
 
 _STEP = 1e-30  # of the total weight
+_ONE_AT_A_TIME = np.eye(3)[:, :, None]
 _LOPSIDED = Undefined("one class has all but a trillionth of the weight, which is too little to compute with")
 
 
@@ -33,7 +34,7 @@ class Composite:
         if undefined := self.undefined(margins):
             return undefined
         used = classes if self.classes_only else smoothed.observed.labels
-        value = float(self._of_margins(Margins(*(margin[:used] for margin in margins))))
+        value = float(self._of_margins(Margins(margins.right[:used], margins.actual[:used], margins.predicted[:used])))
         # Only a paired test asks for the observed influence, so it is not worked out before then.
         observed = Linearised(value, lambda sample: self._linearised(margins, used).influence(sample))
         return smoothed.statistic(observed, self._linearised(smoothed.margins, used), Interval(self.floor, 1.0))
@@ -53,7 +54,7 @@ class Composite:
         """
         step = _STEP * margins.actual.sum()
         stacked = np.array(margins)
-        nudged = stacked[:, None, :used] + 1j * step * np.eye(3)[:, :, None]  # (margin, margin nudged, class)
+        nudged = stacked[:, None, :used] + 1j * step * _ONE_AT_A_TIME  # (margin, margin nudged, class)
         values = self.combine(*(term.real[0].sum() + 1j * term.imag for term in self.terms(Margins(*nudged))))
         derivatives = np.zeros(stacked.shape)
         derivatives[:, :used] = values.imag / step
@@ -68,8 +69,7 @@ class Composite:
 
 def _share(top: Array, bottom: Array) -> Array:
     """Return top / bottom, and 0 where that is undefined, as scikit-learn has it inside averages."""
-    defined = bottom.real > 0
-    return np.where(defined, top, 0) / np.where(defined, bottom, 1)
+    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom.real > 0)
 
 
 def _occurs(margin: Array) -> Array:

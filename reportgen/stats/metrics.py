@@ -34,14 +34,10 @@ class Metric:
 
     def unmet(self, task: Task, per_class: bool = False) -> Need | None:
         """Return what the input lacks for this metric, if anything."""
-        met = {
-            "two classes": task.is_binary or per_class,
-            "many classes": not task.is_binary,
-            "scores": task.kind is not None,
-            "probabilities": task.has_probabilities,
-            "costs": task.costs is not None,
-        }
-        return next((need for need in self.needs if not met[need]), None)
+        for need in self.needs:
+            if not _is_met(need, task, per_class):
+                return need
+        return None
 
     def merit(self, value: Numbers) -> Numbers:
         """Return a number that is higher for a better value, whichever way the metric runs."""
@@ -60,6 +56,20 @@ class Metric:
         if self.best == LOWER:
             return "lower is better"
         return f"{self.best:g} is best"
+
+
+def _is_met(need: Need, task: Task, per_class: bool) -> bool:
+    match need:
+        case "two classes":
+            return per_class or task.is_binary
+        case "many classes":
+            return not task.is_binary
+        case "scores":
+            return task.kind is not None
+        case "probabilities":
+            return task.has_probabilities
+        case "costs":
+            return task.costs is not None
 
 
 def _rate(name: str, label: str, meaning: str, rate: rates.Rate, best: float | None = HIGHER) -> Metric:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -86,7 +87,7 @@ class Side:
         """Return each entry's squared weight, shape (n,)."""
         return np.ones(len(self)) if self.running_square is None else np.diff(self.running_square)
 
-    @property
+    @cached_property
     def total(self) -> float:
         """The sum of the weights."""
         return float(self.weight_before(len(self)))

@@ -40,14 +40,19 @@ class Rate:
     def ratio(self, confusion: Confusion, label: int) -> Ratio:
         """Return the sums behind one class's rate."""
         counts, products = confusion.outcomes[label].tolist(), confusion.products[label].tolist()
-        hits, every = self.hits, self.hits + self.misses
-        return Ratio(
-            top=sum([counts[kind] for kind in hits]),
-            bottom=sum([counts[kind] for kind in every]),
-            top_top=sum([products[first][second] for first in hits for second in hits]),
-            top_bottom=sum([products[first][second] for first in hits for second in every]),
-            bottom_bottom=sum([products[first][second] for first in every for second in every]),
-        )
+        every = self.hits + self.misses
+        top = bottom = top_top = top_bottom = bottom_bottom = 0.0
+        for first in every:
+            bottom += counts[first]
+            for second in every:
+                bottom_bottom += products[first][second]
+        for first in self.hits:
+            top += counts[first]
+            for second in self.hits:
+                top_top += products[first][second]
+            for second in every:
+                top_bottom += products[first][second]
+        return Ratio(top, bottom, top_top, top_bottom, bottom_bottom)
 
     def measure(self, confusion: Confusion, label: int) -> Measure:
         """Return one class's rate against the rest, with Wilson's interval."""
