@@ -9,18 +9,20 @@ class InputError(ValueError):
 
 
 def quoted(text: object, most: int = 60) -> str:
+    """Return a value in quotation marks, cut to `most` characters."""
     shown = str(text)
     return repr(shown if len(shown) <= most else shown[: most - 1] + "…")
 
 
 def listed(texts: Iterable[object], most: int = 8) -> str:
+    """Return the first `most` values, quoted and with commas between, and how many more there are."""
     items = list(texts)
     shown = ", ".join(map(quoted, items[:most]))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
 def suggestion(word: str, choices: Sequence[str], what: str, most: int = 12) -> str:
-    """A sentence with the nearest choice or, failing that, with the choices."""
+    """Return a sentence with the nearest choice or, failing that, with the choices, which are called `what`."""
     by_folded = {choice.casefold(): choice for choice in choices[:5000]}
     nearest = difflib.get_close_matches(word[:100].casefold(), by_folded, n=1, cutoff=0.7)
     if nearest:
@@ -29,5 +31,6 @@ def suggestion(word: str, choices: Sequence[str], what: str, most: int = 12) -> 
 
 
 def missing_extra(extra: str, purpose: str, *requirements: str) -> InputError:
+    """Return the error for an optional dependency that is not installed, with the command that installs it."""
     command = "python -m pip install " + " ".join(f'"{requirement}"' for requirement in requirements)
     return InputError(f"{purpose} needs the `{extra}` extra. Install it with: {command}")

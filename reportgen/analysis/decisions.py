@@ -12,7 +12,7 @@ from reportgen.core.rows import Rows, Truth
 from reportgen.errors import InputError
 from reportgen.findings import Finding, note, warning
 from reportgen.results.model import DecisionBlock
-from reportgen.spec.model import ThresholdRule
+from reportgen.spec.threshold import ThresholdRule
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import ScoreKind
 from reportgen.wording import counted, exact, percent, rounded

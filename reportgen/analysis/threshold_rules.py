@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.spec.model import BoundSpec, ThresholdRule
+from reportgen.spec.threshold import BoundSpec, ThresholdRule
 from reportgen.stats import thresholds
 from reportgen.stats.confusion import TP
 from reportgen.stats.metrics import METRICS

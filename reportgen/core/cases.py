@@ -16,7 +16,7 @@ from reportgen.findings import Finding
 from reportgen.results.comparison import Baseline
 from reportgen.results.model import DecisionResult
 from reportgen.results.provenance import InputRecord
-from reportgen.spec.schema import Part
+from reportgen.spec.data import Part
 from reportgen.stats.tally import RowsTally, SummedTally, Tally
 
 if TYPE_CHECKING:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from reportgen.core.classes import Classes
 from reportgen.errors import InputError
 from reportgen.results.comparison import CostTable
+from reportgen.spec.costs import OutcomeCostsSpec
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.schema import OutcomeCostsSpec, Spec
+from reportgen.spec.schema import Spec
 from reportgen.stats.sample import ScoreKind, Task
 
 Costs = dict[tuple[int, int], float]  # by actual and predicted class code

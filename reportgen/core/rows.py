@@ -9,7 +9,7 @@ from reportgen.core.arrays import RowIndex, rows_by_code
 from reportgen.core.classes import Classes
 from reportgen.core.output import Output
 from reportgen.core.segments import Slice, SliceCodes
-from reportgen.spec.schema import Part
+from reportgen.spec.data import Part
 from reportgen.stats.sample import Array, Sample, Units
 
 if TYPE_CHECKING:

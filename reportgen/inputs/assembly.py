@@ -16,8 +16,9 @@ from reportgen.inputs.dataset import Dataset, Reading
 from reportgen.inputs.label_checks import read_target
 from reportgen.inputs.predictions import SavedOutput, prediction_columns, read_output
 from reportgen.inputs.table import Coded, Table
+from reportgen.spec.data import PARTS
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.schema import PARTS, Spec
+from reportgen.spec.schema import Spec
 from reportgen.stats.sample import Array
 from reportgen.wording import counted, named
 

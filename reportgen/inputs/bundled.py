@@ -12,7 +12,7 @@ _NAMES = ("breast_cancer", "digits", "iris", "wine")
 
 
 def bundled_table(name: str, at: str) -> "pd.DataFrame":
-    """Return a data set, with the class names in the column `target`."""
+    """Return a data set with the class names in the column `target`."""
     if name.lower() not in _NAMES:
         raise InputError(f"{at}: there is no bundled data set {quoted(name)}. {suggestion(name, _NAMES, 'data sets')}")
     from sklearn import datasets

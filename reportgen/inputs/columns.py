@@ -9,9 +9,10 @@ from reportgen.inputs import scores
 from reportgen.inputs.files import File
 from reportgen.inputs.opening import Opened, open_data
 from reportgen.inputs.source import Kind, Source, name_key
+from reportgen.spec.data import DataSpec, Part
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.model import ModelSpec
-from reportgen.spec.schema import DataSpec, Part, Spec
+from reportgen.spec.schema import Spec
 
 _MOST_PROBLEMS = 30
 

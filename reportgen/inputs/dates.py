@@ -25,7 +25,7 @@ _MISSING = "the time is missing. Every row needs one, to be put in order."
 
 
 def time_order(table: Table, name: str, date_order: str | None) -> Array:
-    """A number for each row that grows with time."""
+    """Return a number for each row that grows with time."""
     columns = [sheet.columns[name] for sheet, _ in table.spans(name)]
     if table.is_numeric(name) or all(
         is_text(sheet.columns[name].type) and not len(numbers.parse(sheet, name, table.missing).unreadable)
@@ -40,8 +40,9 @@ def time_order(table: Table, name: str, date_order: str | None) -> Array:
     table.refuse(name, np.array([text in blanks for text in texts])[codes], _MISSING)
     moments = _moments(_year_first(texts, date_order, table, name, codes))
     if np.isnat(moments).any():
-        found = texts[codes[np.isnat(moments)[codes].argmax()]]
-        table.refuse(name, np.isnat(moments)[codes], f"{quoted(found)} is not a date. Write it as 2024-03-31.")
+        is_no_date = np.isnat(moments)[codes]
+        cell = texts[codes[is_no_date.argmax()]]
+        table.refuse(name, is_no_date, f"{quoted(cell)} is not a date. Write it as 2024-03-31.")
     return moments.astype(np.int64)[codes]
 
 

@@ -18,7 +18,10 @@ _MOSTLY = 0.9
 
 
 def feature_frame(table: Table, names: Sequence[str], as_pandas_reads: bool) -> "pd.DataFrame":
-    """A saved model was most likely fitted on what `pandas.read_csv` gave, so it gets its text the same way."""
+    """Return these columns for all rows of the table.
+
+    A saved model was most likely fitted on what `pandas.read_csv` gave, so `as_pandas_reads` types text that way.
+    """
     import pandas as pd
 
     return pd.DataFrame({name: _feature(table, name, as_pandas_reads) for name in names})
@@ -40,11 +43,18 @@ def _feature(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
         values = table.numbers(name)
         is_whole = as_pandas_reads and (np.abs(values) < 2**53).all() and (values == values.round()).all()
         return pd.Series(values.astype(np.int64) if is_whole else values)
+    return _categories(columns, table.missing, as_pandas_reads)
+
+
+def _categories(columns: list[pa.ChunkedArray], missing: Sequence[str], as_pandas_reads: bool) -> "pd.Series":
+    """Return text with NaN for its blanks, or booleans if it is all true and false."""
+    import pandas as pd
+
     raw = [
         column.cast(pa.large_string()).combine_chunks() if as_pandas_reads else as_text(column) for column in columns
     ]
     encoded = pa.concat_arrays(raw).fill_null("").dictionary_encode()
-    blanks = {"", *table.missing, *(numbers.MISSING_NUMBERS if as_pandas_reads else ())}
+    blanks = {"", *missing, *(numbers.MISSING_NUMBERS if as_pandas_reads else ())}
     texts = [np.nan if text in blanks else text for text in encoded.dictionary.to_pylist()]
     if all(text.lower() in ("true", "false") for text in texts if isinstance(text, str)):
         truths = [text.lower() == "true" if isinstance(text, str) else text for text in texts]

@@ -22,7 +22,7 @@ from reportgen.inputs.formats.json_records import Json
 from reportgen.inputs.formats.parquet import Parquet
 from reportgen.inputs.source import Source
 from reportgen.inputs.stamps import Stamp, stamp_of
-from reportgen.spec.schema import ReadSpec
+from reportgen.spec.data import ReadSpec
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
 PARQUET = (".parquet", ".pq")

@@ -10,7 +10,7 @@ from reportgen.stats.sample import Array
 
 
 def group_codes(table: Table, name: str, in_order: bool) -> Array:
-    """With `in_order`, codes follow the sorted values, which is how scikit-learn's splitters see groups."""
+    """Return each row's group. With `in_order`, codes follow the sorted values, as in scikit-learn's splitters."""
     import pyarrow.compute as pc
 
     encoded = table.keys(name).dictionary_encode()
@@ -23,24 +23,38 @@ def group_codes(table: Table, name: str, in_order: bool) -> Array:
 
 
 def join(table: Table, other: Table, name: str, needed: Array | bool) -> Array:
-    """For each row of `table`, its row in `other`; -1 where it has none and is not `needed`."""
+    """Return, for each row of `table`, the row of `other` with the same id; -1 if it has none and is not `needed`."""
     import pyarrow.compute as pc
 
-    ours, theirs = table.keys(name), other.keys(name)
-    places = to_numpy(pc.index_in(ours, theirs), -1)
-    uses = np.bincount(places + 1, minlength=len(theirs) + 1)[1:]
-    if (uses == 1).all() and not ((places < 0) & needed).any():
+    ids, other_ids = table.keys(name), other.keys(name)
+    places = to_numpy(pc.index_in(ids, other_ids), -1)
+    uses = np.bincount(places + 1, minlength=len(other_ids) + 1)[1:]
+    is_unmatched = (places < 0) & needed
+    if (uses == 1).all() and not is_unmatched.any():
         return places
-    for owner, keys in ((table, ours), (other, theirs)):
-        first = to_numpy(pc.index_in(keys, keys), -1)
-        if len(repeats := np.flatnonzero(first != np.arange(len(keys)))):
-            raise InputError(
-                f"{owner.at(repeats[0], name)}: the id {quoted(keys[repeats[0]].as_py())} is repeated (first at "
-                f"{owner.at(first[repeats[0]], name)}). Rows are joined one to one, so each id must be unique."
-            )
-    sides = [(table, ours, (places < 0) & needed, other), (other, theirs, uses == 0, table)]
-    owner, keys, lost, partner = next(side for side in sides if side[2].any())
-    raise InputError(
-        f"{owner.at(lost.argmax(), name)}: the id {quoted(keys[lost.argmax()].as_py())} is missing from "
-        f"{partner.sheets[0].name} ({np.count_nonzero(lost):,} in all). Both files must hold the same ids."
+    _refuse_repeats(table, name, ids)
+    _refuse_repeats(other, name, other_ids)
+    if is_unmatched.any():
+        raise _unmatched(table, name, ids, is_unmatched, absent_from=other)
+    raise _unmatched(other, name, other_ids, uses == 0, absent_from=table)
+
+
+def _refuse_repeats(table: Table, name: str, ids: pa.Array) -> None:
+    import pyarrow.compute as pc
+
+    first = to_numpy(pc.index_in(ids, ids), -1)
+    repeats = np.flatnonzero(first != np.arange(len(ids)))
+    if len(repeats):
+        row = repeats[0]
+        raise InputError(
+            f"{table.at(row, name)}: the id {quoted(ids[row].as_py())} is repeated (first at "
+            f"{table.at(first[row], name)}). Rows are joined one to one, so each id must be unique."
+        )
+
+
+def _unmatched(table: Table, name: str, ids: pa.Array, is_unmatched: Array, absent_from: Table) -> InputError:
+    row = is_unmatched.argmax()
+    return InputError(
+        f"{table.at(row, name)}: the id {quoted(ids[row].as_py())} is missing from {absent_from.sheets[0].name} "
+        f"({np.count_nonzero(is_unmatched):,} in all). Both files must hold the same ids."
     )

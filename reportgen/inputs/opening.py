@@ -9,7 +9,7 @@ from reportgen.inputs.bundled import BUNDLED, bundled_table
 from reportgen.inputs.files import File, expand, open_source
 from reportgen.inputs.formats.in_memory import ArrowTable, PandasTable
 from reportgen.inputs.source import Source
-from reportgen.spec.schema import DataSpec, ReadSpec
+from reportgen.spec.data import DataSpec, ReadSpec
 
 
 @dataclass(frozen=True)

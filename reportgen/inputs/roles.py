@@ -10,8 +10,8 @@ from reportgen.inputs.columns import ColumnChoice
 from reportgen.inputs.dates import time_order
 from reportgen.inputs.labels import looks_missing
 from reportgen.inputs.table import Coded, Table, TooManyValues
+from reportgen.spec.data import PARTS, Part
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.schema import PARTS, Part
 from reportgen.stats.sample import Array, Units
 
 _MOST_FOLDS = 1000

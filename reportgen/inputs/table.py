@@ -19,7 +19,7 @@ from reportgen.stats.sample import Array
 
 @dataclass(frozen=True)
 class Coded:
-    """A column as its distinct texts and a code for each row; -1 is missing."""
+    """A column as its distinct texts and a code for each row; -1 is missing. `per_file` has each sheet's texts."""
 
     name: str
     values: list[str]
@@ -27,12 +27,14 @@ class Coded:
     per_file: list[set[str]]
 
     def recoded(self, codes: Sequence[int]) -> Array:
-        """Each row's new code, from one for each value."""
+        """Return each row's new code, from one for each value."""
         table = np.array([*codes, -1], narrow_type(max([0, *codes])))
         return self.codes if np.array_equal(table[:-1], np.arange(len(codes))) else table[self.codes]
 
 
 class TooManyValues(Exception):
+    """A column has more distinct values than its reader allows. `some` are the first of them."""
+
     def __init__(self, some: list[str]) -> None:
         self.some = some
 
@@ -43,11 +45,14 @@ def _label(value: object) -> str:
 
 @dataclass(frozen=True)
 class Table:
+    """Sheets, one after another. `missing` has the spellings of a missing value that the spec adds."""
+
     sheets: list[Sheet]
     missing: Sequence[str] = ()
 
     @classmethod
     def load(cls, sources: Sequence[Source], kinds: Mapping[str, Kind], missing: Sequence[str]) -> "Table":
+        """Return the table of these columns from each source."""
         sheets = []
         for source in sources:
             with readable(source.name):
@@ -56,10 +61,11 @@ class Table:
 
     @property
     def rows(self) -> int:
+        """The number of rows in all sheets."""
         return sum(sheet.rows for sheet in self.sheets)
 
     def spans(self, name: str | None = None) -> Iterator[tuple[Sheet, slice]]:
-        """Each sheet, or each that has this column, with its rows' places in the table."""
+        """Yield each sheet, or each that has this column, with its rows' places in the table."""
         start = 0
         for sheet in self.sheets:
             if name is None or name in sheet.columns:
@@ -67,24 +73,34 @@ class Table:
             start += sheet.rows
 
     def at(self, row: int | np.integer, name: str) -> str:
+        """Return where a cell is, to open a message with."""
         sheet, span = next((sheet, span) for sheet, span in self.spans() if row < span.stop)
         return sheet.at(int(row) - span.start, name)
 
     def column_at(self, name: str) -> str:
+        """Return the first file that has a column, and the column, to open a message with."""
         return f"{next(self.spans(name))[0].name}, column {quoted(name)}"
 
     def refuse(self, name: str, faulty: Array, problem: str, values: Array | None = None) -> None:
-        """If any row is faulty, stop at the first. `problem` has {} where its value goes."""
-        if faulty.any():
-            row, others = faulty.argmax(), int(np.count_nonzero(faulty)) - 1
-            text = problem if values is None else problem.replace("{}", f"{values[row]:.10g}", 1)
-            more = f" The same holds for {others:,} more row{'s' * (others != 1)}." if others else ""
-            raise InputError(f"{self.at(row, name)}: {text}{more}")
+        """If any row is `faulty`, stop at the first. `problem` has {} where that row's entry in `values` goes."""
+        if not faulty.any():
+            return
+        row = faulty.argmax()
+        if values is not None:
+            problem = problem.replace("{}", f"{values[row]:.10g}", 1)
+        if others := int(np.count_nonzero(faulty)) - 1:
+            problem += f" The same holds for {others:,} more {'row' if others == 1 else 'rows'}."
+        raise InputError(f"{self.at(row, name)}: {problem}")
 
     def is_numeric(self, name: str) -> bool:
+        """Whether every sheet holds this column as numbers, not as text."""
         return all(is_numeric(sheet.columns[name].type) for sheet, _ in self.spans(name))
 
     def numbers(self, name: str, whole: bool = False, out: Array | None = None) -> Array:
+        """Return a column as finite floats of shape (rows,), with NaN for missing ones, in `out` if it is given.
+
+        In a column of `whole` numbers, a comma before three digits sets off thousands.
+        """
         out = np.empty(self.rows) if out is None else out
         for sheet, span in self.spans():
             if name in sheet.columns:
@@ -95,6 +111,7 @@ class Table:
         return out
 
     def labels(self, name: str, limit: int) -> Coded:
+        """Return a column as trimmed texts, or raise TooManyValues if there are over `limit` distinct ones."""
         index: dict[str, int] = dict.fromkeys(["", *self.missing], -1)
         blanks, per_file = len(index), []
         codes = np.full(self.rows, -1, np.int8)
@@ -126,7 +143,7 @@ class Table:
                 self.refuse(column.name, column.codes == code, f"{error} Shorten it, or name another column.")
 
     def keys(self, name: str) -> pa.Array:
-        """Identifiers as trimmed text, with 7.0 as 7; none may be blank."""
+        """Return identifiers as trimmed text, with 7.0 as 7. None may be blank."""
         import pyarrow.compute as pc
 
         keys = pa.concat_arrays([as_text(sheet.columns[name]) for sheet, _ in self.spans(name)])
@@ -136,22 +153,23 @@ class Table:
         return keys
 
     def refuse_repeated_header(self, columns: list[Coded]) -> None:
-        """Parts that were pasted together with their headers would add a class named after the column."""
+        """Refuse a header among the rows, as when files were pasted together: it would pass for a class."""
         repeated = np.ones(1, bool)
         for column in columns:
-            own = [
-                code
-                for code, value in enumerate(column.values)
-                if name_key(value.lstrip("\ufeff")) == name_key(column.name)
-            ]
-            if not own:
+            header_codes = [code for code, value in enumerate(column.values) if _is_name_of(column, value)]
+            if not header_codes:
                 return
-            repeated = repeated & np.isin(column.codes, own)
+            repeated = repeated & np.isin(column.codes, header_codes)
         if len({name_key(column.name) for column in columns}) > 1:
             self.refuse(columns[0].name, repeated, "the header is repeated here. Remove the line.")
 
 
+def _is_name_of(column: Coded, value: str) -> bool:
+    return name_key(value.lstrip("\ufeff")) == name_key(column.name)
+
+
 def _dictionary(chunk: pa.Array, typed: bool, limit: int) -> tuple[list[str], Array]:
+    """Return a chunk's distinct texts, and each row's index into them, with -1 for a null."""
     if pa.types.is_null(chunk.type):
         return [], np.full(len(chunk), -1)
     if pa.types.is_dictionary(chunk.type) and typed:

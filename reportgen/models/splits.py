@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.core.arrays import RowIndex
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.dataset import Dataset
+from reportgen.spec.data import PARTS, Part
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.schema import PARTS, Part, Spec
+from reportgen.spec.schema import Spec
 from reportgen.stats.sample import Array
 
 DEFAULT_TEST_SHARE = 0.2

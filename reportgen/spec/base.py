@@ -1,12 +1,22 @@
 """What every part of the spec has in common."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from reportgen.errors import quoted, suggestion
+
+
+def _drop_docstring(schema: dict[str, Any]) -> None:
+    """The JSON Schema describes a part by the key that holds it; its docstring is for readers of the code."""
+    schema.pop("description", None)
+
 
 class SpecPart(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    """A mapping in the spec. It is frozen, and an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, json_schema_extra=_drop_docstring)
 
     @model_validator(mode="before")
     @classmethod
@@ -18,4 +28,12 @@ class SpecPart(BaseModel):
 
     @classmethod
     def key_names(cls) -> list[str]:
+        """Return the keys as a spec spells them."""
         return [field.alias or name for name, field in cls.model_fields.items()]
+
+
+def refuse_unknown_keys(given: Iterable[object], keys: Sequence[str]) -> None:
+    """Raise ValueError for the first of the `given` keys that is not among `keys`."""
+    for key in given:
+        if key not in keys:
+            raise ValueError(f"unknown key {quoted(key)}. {suggestion(str(key), keys, 'keys')}")

@@ -9,40 +9,19 @@ from typing import Any
 from pydantic import ValidationError
 
 from reportgen import limits
-from reportgen.errors import InputError, quoted, suggestion
-from reportgen.spec import schema
-from reportgen.spec.base import SpecPart
-from reportgen.spec.model import ModelSpec
+from reportgen.errors import InputError
+from reportgen.spec.messages import explained
 from reportgen.spec.schema import Spec
-from reportgen.spec.yaml_text import Document, Place, parse
+from reportgen.spec.yaml_text import Document, Problem, parse
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 _MOST_ERRORS = 30
-_PARTS: dict[Any, type[SpecPart]] = {
-    "about": schema.AboutSpec,
-    "read": schema.ReadSpec,
-    "features": schema.FeaturesSpec,
-    "split": schema.SplitSpec,
-    "cross_validation": schema.CrossValidationSpec,
-    "gates": schema.GateSpec,
-    "sections": schema.SectionsSpec,
-    "model": ModelSpec,
-    "models": ModelSpec,
-}
-_EXPECTED = {
-    "model_type": "keys and values, such as {key: value}",
-    "dict_type": "keys and values, such as {key: value}",
-    "list_type": "a list, such as [a, b]",
-    "string_type": "text",
-    "bool_parsing": "true or false",
-    "bool_type": "true or false",
-    "int_from_float": "a whole number",
-    "too_short": "at least one item",
-}
 
 
 @dataclass(frozen=True)
 class LoadedSpec:
+    """A valid spec, the folder that its paths are relative to, and its file if it has one."""
+
     spec: Spec
     folder: Path
     document: Document
@@ -55,14 +34,16 @@ class LoadedSpec:
         return 1 if self.as_release_1 else self.spec.min_slice_rows
 
     def at(self, *place: str | int) -> str:
-        """Where a key is, to open a message with."""
+        """Return where a key is, to open a message with."""
         return self.document.at(self.document.line_of(place))
 
     def model_at(self, name: str, *place: str | int) -> str:
-        return self.at(*(("model",) if self.spec.model else ("models", name)), *place)
+        """Return where a model is, or one of its keys."""
+        return self.at("model", *place) if self.spec.model else self.at("models", name, *place)
 
 
 def load_spec(source: SpecSource) -> LoadedSpec:
+    """Return the spec in a YAML file or a mapping, or refuse it with all its problems."""
     if isinstance(source, Mapping):
         document = Document("the spec", dict(source))
         return LoadedSpec(_validated(document), Path(), document)
@@ -88,39 +69,16 @@ def _validated(document: Document) -> Spec:
         spec = Spec.model_validate(document.content)
     except ValidationError as error:
         details = error.errors(include_url=False)[: _MOST_ERRORS + 1]
-        problems += [(document.line_of(detail["loc"]), _explained(detail)) for detail in details]
+        problems += [Problem(document.line_of(detail["loc"]), explained(detail)) for detail in details]
     if not problems:
         return spec
-    lines = [f"{document.at(line)}: {text}" for line, text in sorted(problems, key=lambda problem: problem[0])]
-    raise InputError("\n".join(lines[:_MOST_ERRORS] + ["… and more."] * (len(lines) > _MOST_ERRORS)))
-
-
-def _explained(detail: Mapping[str, Any]) -> str:
-    place: Place = detail["loc"]
-    kind, found = detail["type"], detail["input"]
-    if kind == "extra_forbidden":
-        return _unknown_key(str(place[-1]), _PARTS.get(place[0], Spec) if len(place) > 1 else Spec)
-    key = ".".join(step[:60] for step in place if isinstance(step, str) and step not in ("", "[key]"))
-    if kind == "missing":
-        part = _PARTS.get(place[0], Spec)
-        return f"`{key}` is missing. Add it: {part.model_fields[str(place[-1])].description}"
-    if kind == "value_error":
-        problem = str(detail["ctx"]["error"])
-    else:
-        expected = _EXPECTED.get(kind) or detail["msg"].removeprefix("Input should be ")
-        problem = f"expected {expected}, found {'nothing' if found is None else quoted(found)}."
-    return f"`{key}`: {problem}" if key else problem
-
-
-def _unknown_key(key: str, part: type[SpecPart]) -> str:
-    if key.isdigit():
-        return f"unknown key {quoted(key)}. Inside {{ }}, a decimal comma splits the number; write a point."
-    homes: dict[str | None, type[SpecPart]] = {**_PARTS, None: Spec}
-    for home, other in homes.items():
-        if other is not part and key in other.key_names():
-            return f"{quoted(key)} does not belong here. It goes {f'under `{home}:`' if home else 'at the top level'}."
-    return f"unknown key {quoted(key)}. {suggestion(key, part.key_names(), 'keys here', most=30)}"
+    problems.sort(key=lambda problem: problem.line or 0)
+    lines = [f"{document.at(problem.line)}: {problem.text}" for problem in problems[:_MOST_ERRORS]]
+    if len(problems) > _MOST_ERRORS:
+        lines.append("… and more.")
+    raise InputError("\n".join(lines))
 
 
 def json_schema() -> dict[str, Any]:
+    """Return the JSON Schema that `reportgen schema` prints."""
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Spec.model_json_schema()}

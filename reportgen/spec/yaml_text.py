@@ -18,38 +18,57 @@ class Plain(str):
     """A scalar written without quotes, which may turn out to be a number or a boolean."""
 
 
-@dataclass
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with a spec, and its line if that is known."""
+
+    line: int | None
+    text: str
+
+
+@dataclass(frozen=True)
 class Document:
+    """A spec as plain values, with the line of each key and the problems that did not stop it being read."""
+
     name: str
-    content: Any = None
+    content: Any
     lines: dict[Place, int] = field(default_factory=dict)
-    problems: list[tuple[int, str]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
 
-    def line_of(self, place: Place) -> int:
-        """The line of this key or, failing that, of the nearest key around it; 0 when unknown."""
-        return next((self.lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in self.lines), 0)
+    def line_of(self, place: Place) -> int | None:
+        """Return the line of this key or, failing that, of the nearest key around it."""
+        enclosing = (place[:end] for end in range(len(place), 0, -1))
+        return next((self.lines[key] for key in enclosing if key in self.lines), None)
 
-    def at(self, line: int) -> str:
-        return f"{self.name}, line {line}" if line else self.name
+    def at(self, line: int | None) -> str:
+        """Return the spec's name and the line, to open a message with."""
+        return _at(self.name, line)
+
+
+def _at(name: str, line: int | None) -> str:
+    return name if line is None else f"{name}, line {line}"
 
 
 def parse(source: bytes, name: str) -> Document:
-    document = Document(name)
+    """Return the document in a YAML text. `name` is what messages call it."""
     try:
-        _refuse_oversized(source, document)
+        _refuse_oversized(source, name)
         root = yaml.compose(source, _LOADER)
     except yaml.reader.ReaderError as error:
         line = source[: error.position].count(b"\n") + 1
-        raise InputError(f"{document.at(line)}: this is not UTF-8 text. Save the spec as UTF-8.") from None
+        raise InputError(f"{_at(name, line)}: this is not UTF-8 text. Save the spec as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
-        raise InputError(_syntax_message(error, source, document)) from None
-    document.content = None if root is None else _convert(root, (), document)
-    return document
+        raise InputError(_syntax_message(error, source, name)) from None
+    converter = _Converter(name)
+    content = None if root is None else converter.convert(root, ())
+    return Document(name, content, converter.lines, converter.problems)
 
 
-def _syntax_message(error: yaml.MarkedYAMLError, source: bytes, document: Document) -> str:
-    line = error.problem_mark.line + 1 if error.problem_mark else 0
-    context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+def _syntax_message(error: yaml.MarkedYAMLError, source: bytes, name: str) -> str:
+    line = error.problem_mark.line + 1 if error.problem_mark else None
+    problem = error.problem
+    if error.context_mark:
+        problem = f"{problem} ({error.context} from line {error.context_mark.line + 1})"
     remedy = "Check the indentation and brackets, and quote text that holds `: `, `#`, `{` or `*`."
     if re.search(rb"^ *\t", source, re.MULTILINE):
         remedy = "Indent with spaces; YAML does not allow tabs."
@@ -57,10 +76,10 @@ def _syntax_message(error: yaml.MarkedYAMLError, source: bytes, document: Docume
         remedy = "It holds a no-break space, as text pasted from a web page does. Type plain spaces instead."
     elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
         remedy = "Put a Windows path in single quotes, or write it with forward slashes."
-    return f"{document.at(line)}: this is not valid YAML: {error.problem}{context}. {remedy}"
+    return f"{_at(name, line)}: this is not valid YAML: {problem}. {remedy}"
 
 
-def _refuse_oversized(source: bytes, document: Document) -> None:
+def _refuse_oversized(source: bytes, name: str) -> None:
     """Measure the document from its events, before anything recursive or expanding touches it."""
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
@@ -78,53 +97,71 @@ def _refuse_oversized(source: bytes, document: Document) -> None:
             values += sizes[event.anchor]
         elif isinstance(event, yaml.AliasEvent):
             values += sizes.get(event.anchor, 1)
-        line = event.start_mark.line + 1 if event.start_mark else 0
+        line = event.start_mark.line + 1 if event.start_mark else None
         if len(opened) > limits.SPEC_DEPTH:
-            raise _too_deep(document, line)
+            raise _too_deep(name, line)
         if values > limits.SPEC_VALUES:
             raise InputError(
-                f"{document.at(line)}: with its aliases expanded, the spec passes the limit of "
+                f"{_at(name, line)}: with its aliases expanded, the spec passes the limit of "
                 f"{limits.SPEC_VALUES:,} values. Keep data in a data file, and do not nest aliases."
             )
 
 
-def _too_deep(document: Document, line: int) -> InputError:
-    return InputError(f"{document.at(line)}: the spec is nested past the limit of {limits.SPEC_DEPTH} levels.")
+def _too_deep(name: str, line: int | None) -> InputError:
+    return InputError(f"{_at(name, line)}: the spec is nested past the limit of {limits.SPEC_DEPTH} levels.")
 
 
-def _convert(node: yaml.Node, place: Place, document: Document) -> Any:
-    if len(place) > limits.SPEC_DEPTH:
-        raise _too_deep(document, node.start_mark.line + 1)
-    if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
-        document.problems.append((node.start_mark.line + 1, f"the tag {quoted(node.tag)} is not allowed. Remove it."))
-    if isinstance(node, yaml.MappingNode):
-        return _mapping(node, place, document)
-    if isinstance(node, yaml.SequenceNode):
-        document.lines.update({(*place, index): item.start_mark.line + 1 for index, item in enumerate(node.value)})
-        return [_convert(item, (*place, index), document) for index, item in enumerate(node.value)]
-    if node.style:  # type: ignore[attr-defined]
-        return node.value
-    is_label = any(key in _LABEL_KEYS for key in place[-2:])
-    return None if node.value in ("", "~") or (node.value == "null" and not is_label) else Plain(node.value)
+class _Converter:
+    """Turns YAML's nodes into plain values, and notes the lines and problems that it passes."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.lines: dict[Place, int] = {}
+        self.problems: list[Problem] = []
+
+    def convert(self, node: yaml.Node, place: Place) -> Any:
+        """Return the node at `place` as a dict, a list, text or None."""
+        if len(place) > limits.SPEC_DEPTH:
+            raise _too_deep(self._name, _line(node))
+        if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
+            self._note(node, f"the tag {quoted(node.tag)} is not allowed. Remove it.")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, place)
+        if isinstance(node, yaml.SequenceNode):
+            self.lines.update({(*place, index): _line(item) for index, item in enumerate(node.value)})
+            return [self.convert(item, (*place, index)) for index, item in enumerate(node.value)]
+        assert isinstance(node, yaml.ScalarNode)
+        if node.style:
+            return node.value
+        is_label = any(key in _LABEL_KEYS for key in place[-2:])
+        is_null = node.value in ("", "~") or (node.value == "null" and not is_label)
+        return None if is_null else Plain(node.value)
+
+    def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
+        written: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key = key_node.value
+            if not isinstance(key_node, yaml.ScalarNode):
+                self._note(key_node, "a key must be plain text. Quote text that starts with `{` or `[`.")
+            elif key_node.tag.endswith(":merge"):
+                parents = value_node.value if isinstance(value_node, yaml.SequenceNode) else [value_node]
+                for parent in parents:
+                    if isinstance(parent, yaml.MappingNode):
+                        inherited = self._mapping(parent, place) | inherited
+                    else:
+                        self._note(key_node, "`<<` takes an alias of a mapping.")
+            elif key in written:
+                first = self.lines[(*place, key)]
+                self._note(key_node, f"{quoted(key)} is repeated; it is also on line {first}. Keep one.")
+            else:
+                self.lines[(*place, key)] = _line(key_node)
+                written[key if key_node.style else Plain(key)] = self.convert(value_node, (*place, key))
+        return inherited | written
+
+    def _note(self, node: yaml.Node, text: str) -> None:
+        self.problems.append(Problem(_line(node), text))
 
 
-def _mapping(node: yaml.MappingNode, place: Place, document: Document) -> dict[str, Any]:
-    own: dict[str, Any] = {}
-    inherited: dict[str, Any] = {}
-    for key_node, value_node in node.value:
-        line, key = key_node.start_mark.line + 1, key_node.value
-        if not isinstance(key_node, yaml.ScalarNode):
-            document.problems.append((line, "a key must be plain text. Quote text that starts with `{` or `[`."))
-        elif key_node.tag.endswith(":merge"):
-            for parent in value_node.value if isinstance(value_node, yaml.SequenceNode) else [value_node]:
-                if isinstance(parent, yaml.MappingNode):
-                    inherited = _mapping(parent, place, document) | inherited
-                else:
-                    document.problems.append((line, "`<<` takes an alias of a mapping."))
-        elif key in own:
-            first = document.lines[(*place, key)]
-            document.problems.append((line, f"{quoted(key)} is repeated; it is also on line {first}. Keep one."))
-        else:
-            document.lines[(*place, key)] = line
-            own[key if key_node.style else Plain(key)] = _convert(value_node, (*place, key), document)
-    return inherited | own
+def _line(node: yaml.Node) -> int:
+    return node.start_mark.line + 1

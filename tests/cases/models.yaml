@@ -18,7 +18,8 @@
 
 - name: a model with margins and no probabilities
   spec: "{data: 'sklearn:digits', target: target, model: {estimator: LinearSVC}}"
-  expect: {~/test/metrics/roc_auc: {near: 0.99, within: 0.01}}
+  # The mean one-vs-rest roc_auc_score of StandardScaler and LinearSVC, on a stratified 20% with seed 0.
+  expect: {~/test/metrics/roc_auc: {near: 0.99493, within: 0.0001}}
 
 - name: weights reach the folds
   files: {d.csv: "y,p,w,f\n1,1,1,a\n0,1,9,a\n1,1,1,b\n0,1,9,b\n"}

@@ -11,8 +11,10 @@
   spec: "{data: d.csv, target: y, model: {score: s}}"
   finds: [few_examples]
   expect:
-    ~/test/metrics/roc_auc/low: {near: 0.4, within: 0.4}
-    ~/test/metrics/f1/low: {near: 0.4, within: 0.4}
+    # Wilson's lower limit for n of n is n / (n + 1.96²). A perfect AUC takes n = 3 / (1/2 + 1/2).
+    ~/test/metrics/roc_auc/low: {near: 0.4385, within: 0.0001}
+    # F1 is 2J / (1 + J), and the limit of J = TP / (TP + FP + FN), 2 of 2, is 0.3424.
+    ~/test/metrics/f1/low: {near: 0.5101, within: 0.0001}
 
 - name: high accuracy that means nothing
   files: {d.csv: "won,said,n\n0,0,45000000\n1,0,1\n"}
@@ -46,9 +48,11 @@
 - name: repeated rows of one group do not narrow an interval
   files: {d.csv: "who,y,p,n\na,1,1,10\nb,1,0,10\nc,0,0,10\nd,0,0,10\n"}
   spec: "{data: d.csv, target: y, group: who, count: n, model: {prediction: p}}"
-  expect: {~/test/metrics/recall: 0.5, ~/test/metrics/recall/low: {near: 0.08, within: 0.08}}
+  # Wilson's limit for 1 of 2, with Student's 2.447 for 6 degrees of freedom. For 10 of 20 it would be 0.30.
+  expect: {~/test/metrics/recall: 0.5, ~/test/metrics/recall/low: {near: 0.0671, within: 0.0001}}
 
 - name: large weights do not narrow an interval
   files: {d.csv: "y,p,w\n1,1,5000\n1,0,5000\n0,0,5000\n0,0,5000\n"}
   spec: "{data: d.csv, target: y, weight: w, model: {prediction: p}}"
-  expect: {~/test/metrics/recall: 0.5, ~/test/metrics/recall/low: {near: 0.08, within: 0.08}}
+  # Wilson's limit for 1 of 2, as scipy.stats.binomtest gives it.
+  expect: {~/test/metrics/recall: 0.5, ~/test/metrics/recall/low: {near: 0.0945, within: 0.0001}}

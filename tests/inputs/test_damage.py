@@ -19,7 +19,7 @@ from sklearn.dummy import DummyClassifier
 from reportgen import InputError
 from reportgen.inputs.files import File, open_source
 from reportgen.inputs.table import Table
-from reportgen.spec.schema import ReadSpec
+from reportgen.spec.data import ReadSpec
 from tests.support import FOUR_ROWS, ROOT, metrics, refusal, scored, write
 
 

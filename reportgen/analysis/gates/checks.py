@@ -8,7 +8,7 @@ from reportgen.core.segments import OTHER, Segment, Slice
 from reportgen.errors import InputError, quoted, suggestion
 from reportgen.results.comparison import Baseline, BaselineEvaluation
 from reportgen.results.estimates import Estimate, Evaluation, class_estimates
-from reportgen.spec.schema import GateSpec
+from reportgen.spec.gates import GateSpec
 from reportgen.stats.metrics import METRICS, Metric
 from reportgen.stats.sample import ScoreKind
 

@@ -13,7 +13,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.formats import header, long_cells
 from reportgen.inputs.formats.compression import open_bytes
 from reportgen.inputs.formats.encoding import encoding_of
-from reportgen.spec.schema import ReadSpec
+from reportgen.spec.data import ReadSpec
 
 _HEAD_BYTES = 1 << 21
 _HEAD_LINES = 1000

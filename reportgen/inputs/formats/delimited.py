@@ -19,7 +19,7 @@ from reportgen.inputs.formats.csv_layout import is_blank, layout_of
 from reportgen.inputs.numbers import FEW_VALUES, MISSING_NUMBERS, decimal_mark
 from reportgen.inputs.sheet import Sheet, SheetRecord
 from reportgen.inputs.source import Kind, Source
-from reportgen.spec.schema import ReadSpec
+from reportgen.spec.data import ReadSpec
 from reportgen.stats.sample import Array
 
 _LABEL = pa.dictionary(pa.int32(), pa.string())

@@ -8,7 +8,7 @@ from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs.formats import header
 from reportgen.inputs.formats.cells import CellSource, cell_text
 from reportgen.inputs.sheet import Numbering, SheetRecord
-from reportgen.spec.schema import ReadSpec
+from reportgen.spec.data import ReadSpec
 
 
 @dataclass(frozen=True)

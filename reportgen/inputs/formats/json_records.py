@@ -10,7 +10,7 @@ from reportgen.inputs.formats.cells import CellSource
 from reportgen.inputs.formats.compression import open_bytes
 from reportgen.inputs.formats.encoding import encoding_of
 from reportgen.inputs.sheet import Numbering
-from reportgen.spec.schema import ReadSpec
+from reportgen.spec.data import ReadSpec
 
 # Numbers keep their spelling, since they may be labels.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
