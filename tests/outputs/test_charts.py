@@ -1,5 +1,7 @@
 """Each chart's data, against scikit-learn or values worked out by hand."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -10,8 +12,9 @@ from reportgen.outputs import drawing
 from reportgen.outputs.charts import Axis, Chart, Series, Tick
 from reportgen.outputs.history import Entry, Headline, histories_of
 from reportgen.outputs.mail import mail_chart
-from tests.outputs.reading import answers, chart, hundred_rows, points, section, series, view_of
-from tests.support import report, scored, scored_classes
+from reportgen.outputs.painter import Gallery
+from tests.outputs.reading import answers, chart, html_of, hundred_rows, points, section, series, view_of
+from tests.support import Page, report, scored, scored_classes
 
 ROWS = hundred_rows()
 IS_ILL = ROWS.y == "ill"
@@ -188,6 +191,7 @@ def test_the_index_draws_oldest_first_by_time():
     assert points(line) == [(0, 0.5), (0.25, 0.6), (1, 0.9)]
     assert (band.low, band.high) == (approx([0.4, 0.5, 0.8]), approx([0.55, 0.65, 0.95]))
     assert figure.x.ticks == [(0, "2024-01-01"), (1, "2024-01-05")]
+    assert (figure.title, figure.y.label, figure.y.percent) == ("Recall over time", "Recall", True)
     assert figure.alt == "From 50.0% on 2024-01-01 to 90.0% on 2024-01-05."
 
 
@@ -219,3 +223,34 @@ def test_drawing_puts_x_on_x(mark, corners):
     plot = drawn(mark)
     shapes = [line.get_xydata() for line in plot.lines] + [patch.get_xy() for patch in plot.patches]
     assert {(x, y) for x, y in np.vstack(shapes) if not np.isnan(y)} == corners
+
+
+def test_of_many_classes_the_weakest_are_drawn():
+    table = scored_classes(list("abcdefghijkl"))
+    figure = chart(view_of(report(table, {"scores": "p_{class}"})), "ranking", "ROC curve")
+    areas = {label: metrics.roc_auc_score(table.y == label, table[f"p_{label}"]) for label in set(table.y)}
+    assert figure.title == "ROC curve and AUC of the 10 weakest classes"
+    assert {mark.label[0] for mark in figure.series[:-1]} == set(sorted(areas, key=areas.get)[:10])
+
+
+def test_only_shares_are_shown_as_percentages(view, grid):
+    figures = [figure for name in ("ranking", "threshold", "calibration") for figure in section(view, name).charts]
+    figures += section(grid, "cross_validation").charts
+    plain = [axis.label for figure in figures for axis in (figure.x, figure.y) if not axis.percent]
+    assert plain == ["Predicted probability", "Threshold", "Net benefit", "C", "ROC AUC"]
+
+
+def test_each_figure_has_its_caption_and_a_legend_in_its_colours(view):
+    page, figures = Page(html_of(view, "ranking")), section(view, "ranking").charts
+    keys = [attrs.get("fill") or attrs["stroke"] for tag, attrs in page.tags if tag in ("rect", "circle", "path")]
+    assert keys == [mark.colour for figure in figures for mark in figure.legend]
+    assert [image["alt"] for image in page.all("img")] == [figure.alt for figure in figures]
+    for figure in figures:
+        assert " ".join([figure.title, *(mark.label for mark in figure.legend)]) in page.text
+
+
+def test_each_picture_is_that_of_its_chart(view):
+    figures = section(view, "ranking").charts
+    with ThreadPoolExecutor(1) as painter:
+        gallery = Gallery(figures, "svg", painter)
+        assert all(f">{figure.y.label}<".encode() in gallery.picture(figure) for figure in figures)

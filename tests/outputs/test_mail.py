@@ -63,3 +63,10 @@ def test_what_the_message_says(view):
     assert "1 of 2 gates failed Too low. Triage 100 test rows" in text
     assert "Accuracy of all answers are right 75.0% 65.7% to 82.5%" in text
     assert "Warning: A leak. ROC curve" in text
+
+
+@pytest.mark.parametrize(("passed", "colour"), [(True, "#17613a"), (False, "#9c1f14")], ids=["green", "red"])
+def test_the_banner_has_the_colour_of_the_gates(view, passed, colour):
+    view.results["gates"] = [{"passed": passed, "text": "A gate."}]
+    mail = email.message_from_bytes(message(view, "<p>", None, None), policy=email.policy.default)
+    assert Page(mail.get_body(("html",)).get_content()).all("td")[0]["style"].endswith(f"color:{colour}")

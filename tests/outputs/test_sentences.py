@@ -1,5 +1,7 @@
 """Each section's sentences, in each of their branches."""
 
+import copy
+
 import pytest
 
 from reportgen.outputs.view import gate_summary
@@ -195,3 +197,33 @@ def test_weights_are_told_from_the_spec():
     view.results["provenance"]["spec"] = {}
     assert "Weighted counts" in text_of(view, "confusion")
     assert "Weights are scaled" in text_of(view, "confusion")
+
+
+def test_with_rivals_each_sentence_names_its_model(grid):
+    rival = copy.deepcopy(grid.model)
+    rival["cross_validation"]["scheme"] = "the rival's folds"
+    grid.results["models"]["rival"] = rival
+    grid.results["provenance"]["models"]["rival"] = {"source": "trained", "resample": "under"}
+    text = text_of(grid, "cross_validation", "calibration")
+    assert reading(grid, "cross_validation").startswith("model: Over 3 folds")
+    assert "Cross-validation of rival Over the rival's folds" in text
+    assert "After oversampling, model's probabilities" in text
+    assert "After undersampling, rival's probabilities" in text
+    assert "“ model ” under review" in text
+
+
+@pytest.mark.parametrize(("dirty", "state"), [(True, "with uncommitted changes"), (False, "clean")])
+def test_the_record_of_a_trained_model(grid, dirty, state):
+    inputs = [{"name": f"{index}.csv", "role": "data", "rows": 7, "sha256": f"hash{index}"} for index in range(23)]
+    grid.results["provenance"].update(
+        git={"commit": "abc", "dirty": dirty},
+        inputs=inputs,
+        rows_dropped={"no target": 4},
+        seeds={"models": 1, "split": 2, "folds": 3},
+    )
+    grid.results["about"] = {"intended_use": "Triage"}
+    text = text_of(grid, "record")
+    assert f"Seeds models 1, split 2, folds 3 Git commit abc , {state} Software" in text
+    assert "Data 19.csv , 7 rows SHA-256 hash19 More files 3, listed in the JSON Rows dropped 4 with no target" in text
+    assert "LogisticRegression, trained here, on 3 features." in text
+    assert "Model card Intended use Triage" in text

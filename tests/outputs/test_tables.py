@@ -1,5 +1,8 @@
 """Each table's cells, as the page shows them."""
 
+import pytest
+
+from reportgen.stats.metrics import METRICS
 from tests.outputs.reading import answers, html_of, hundred, section, tables, view_of, without_ranges
 from tests.support import Page
 
@@ -176,3 +179,20 @@ def test_of_many_slice_values_the_worst_and_the_largest_are_shown(view):
     view.model["weak_slices"] = [{"column": "ward", "slice": "15", "metric": "accuracy"}]
     (table,) = section(view, "slices").tables
     assert [int(row.name) for row in table.rows] == [15, *range(7), *range(29, 21, -1)]
+
+
+def test_each_compared_metric_is_in_one_table(rivals):
+    page = shown(rivals, "comparison")
+    leading, others = (
+        [row[0] for row in page[name][2:]] for name in ("Differences, with 95% intervals", "More differences")
+    )
+    compared = [METRICS[name].label for name in rivals.results["comparisons"]["old"]]
+    assert sorted(leading + others) == sorted(compared)
+    assert ["False positive rate", "25.0%", "33.3%"] in [row[:3] for row in page["More differences"]]
+
+
+@pytest.mark.parametrize(("threshold", "text"), [(0.123456789012, "0.123456789012"), (600.0, "600")])
+def test_a_threshold_to_copy_has_all_its_digits(view, threshold, text):
+    view.curves["candidates"]["youden"]["threshold"] = threshold
+    rows = shown(view, "threshold")["Candidates, read off these test rows"]
+    assert ["Best Youden's J", text] in [row[:2] for row in rows]
