@@ -6,6 +6,7 @@ import pytest
 import reportgen
 from reportgen import InputError, verification
 from reportgen.outputs import archive, drawing, index
+from reportgen.planning import Options
 from tests.support import cli, report, scored, write
 
 SPEC = """
@@ -80,7 +81,7 @@ def test_each_key_missing_or_mistyped_is_refused_or_not_needed(stored, monkeypat
 
 
 def verify_with_spec(path):
-    return verification.verify(path, Path("spec.yaml")).lines
+    return verification.verify(path, verification.Rebuild(Path("spec.yaml"), Options())).lines
 
 
 def use_as_baseline(path):
