@@ -46,7 +46,9 @@ def _exit_status() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     shown = progress.shown.set(True)
-    atexit.register(gc.freeze)  # without it, a last collection over scikit-learn's objects adds 25% to a small grid
+    # Imports make many objects and little garbage. Collecting it adds 15% to a small build, and 36% to a small grid.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         yield
     except InputError as error:
