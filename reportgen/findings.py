@@ -8,21 +8,28 @@ from reportgen.results.report import Severity
 
 @dataclass(frozen=True)
 class FindingKind:
-    """A stable code, and when it is raised, in the manual's words. `either` is a warning or a note by its size."""
+    """A stable code, and when it is raised, in the manual's words. `either` is a warning or a note by its size.
+
+    A warning with a `doubt`, which is its cause as a clause, says that the figures cannot be trusted.
+    """
 
     code: str
     severity: Severity | Literal["either"]
     when: str
+    doubt: str | None = None
 
 
 _TABLE = [
     FindingKind(
         "no_better_than_majority",
         "either",
-        "Accuracy's interval reaches the largest class's share. A note if the AUC is at least 0.6 and clearly above "
-        "0.5.",
+        "Without costs: the interval of accuracy (under a threshold rule, of balanced accuracy) does not lie above "
+        "the constant answer's. A note if that of balanced accuracy does, or the AUC is at least 0.6 and clearly "
+        "above 0.5.",
     ),
-    FindingKind("inverted_scores", "warning", "The AUC's interval lies below 0.5."),
+    FindingKind(
+        "inverted_scores", "warning", "The AUC's interval lies below 0.5.", doubt="the scores run the wrong way"
+    ),
     FindingKind(
         "miscalibrated",
         "warning",
@@ -40,6 +47,12 @@ _TABLE = [
         "warning",
         "The threshold was not set, and another would cost 15% less than the low end of its cost's interval.",
     ),
+    FindingKind(
+        "target_missed",
+        "either",
+        "On the test rows, the whole interval of a metric lies outside the threshold rule's bound. A note if the "
+        "luck of the rows that it was settled on explains that.",
+    ),
     FindingKind("imbalanced", "note", "A class has under a fifth of an even share."),
     FindingKind(
         "few_examples", "either", "A class has under 30 test rows. A warning with two classes, or if most classes do."
@@ -49,7 +62,8 @@ _TABLE = [
     FindingKind(
         "prediction_disagrees",
         "either",
-        "Predicted labels are not those that the scores imply. For saved columns, a warning above 5% of rows.",
+        "Predicted labels are not those that the scores imply, at any one cut-off or at the spec's threshold. "
+        "For saved columns, a warning above 5% of rows.",
     ),
     FindingKind("prediction_outside_classes", "note", "A prediction names no class."),
     FindingKind("labels_merged", "note", "Labels that differ only in letter case were counted as one."),
@@ -72,8 +86,14 @@ _TABLE = [
         "train_test_overlap",
         "warning",
         "The share of test rows that repeat training rows is clearly, and at least 2 points, above chance.",
+        doubt="test rows repeat training rows",
     ),
-    FindingKind("leaky_feature", "warning", "One feature alone gives the class at least 98% of the time."),
+    FindingKind(
+        "leaky_feature",
+        "warning",
+        "One feature alone gives the class at least 98% of the time.",
+        doubt="a feature gives the answer away",
+    ),
     FindingKind(
         "not_converged",
         "either",

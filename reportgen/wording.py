@@ -8,10 +8,12 @@ from reportgen.results.estimates import Estimate
 
 _LEFT_TO_RIGHT_MARK = "\u200e"
 
+_MOST_DIGITS = 12
+
 
 def _fixed(value: float, digits: int, ends: tuple[float, ...], signed: bool = False) -> str:
     """Add digits until rounding no longer lands on an end of the scale that the value has not reached."""
-    while digits < 12 and any(round(value, digits) == end and abs(value - end) > 1e-11 for end in ends):
+    while digits < _MOST_DIGITS and any(round(value, digits) == end and abs(value - end) > 1e-11 for end in ends):
         digits += 1
     shown = round(value, digits) + 0.0  # the sum turns -0.0 into 0.0
     is_all_or_none = shown in ends and ends[-1] == 100
@@ -37,11 +39,9 @@ def exact(value: float) -> str:
     return f"{value:.10g}".replace("-", "−")
 
 
-def rounded(value: float) -> str:
-    """Return four significant digits, and more where those would round a probability up to 1."""
-    digits = next((count for count in range(4, 17) if float(f"{value:.{count}g}") != 1), 4)
-    shortened = float(f"{value:.{digits}g}")
-    return exact(shortened if math.isfinite(shortened) else value)
+def threshold_text(threshold: float) -> str:
+    """Return a threshold with all its digits, as a spec takes it: one digit less can flag other rows."""
+    return repr(float(threshold) + 0.0).removesuffix(".0")
 
 
 def count(rows: float) -> str:
@@ -102,6 +102,15 @@ def _digits(estimate: Estimate) -> int:
 def number(value: float, as_percent: bool, digits: int = 3) -> str:
     """Return a metric's value as a percentage or a decimal. `digits` is on the scale of 0 to 1."""
     return percent(value, digits - 2) if as_percent else decimal(value, digits)
+
+
+def apart(first: float, second: float, as_percent: bool, digits: int = 3) -> tuple[str, str]:
+    """Return two figures with `digits` places on a scale of 0 to 1, or as many more as it takes to tell them apart."""
+    for places in range(digits, _MOST_DIGITS):
+        texts = number(first, as_percent, places), number(second, as_percent, places)
+        if texts[0] != texts[1]:
+            return texts
+    return number(first, as_percent, digits), number(second, as_percent, digits)
 
 
 def value_of(estimate: Estimate, as_percent: bool) -> str:

@@ -4,33 +4,36 @@ from dataclasses import replace
 
 from reportgen.analysis import (
     baseline,
-    calibration,
+    checks,
     class_balance,
     comparison,
-    costs,
+    constant,
     cross_validation,
     curves,
     decisions,
-    dropped_rows,
-    overfitting,
     performance,
     slice_gaps,
     slices,
     weak_slices,
 )
 from reportgen.analysis.base import Analysis
-from reportgen.analysis.gates import checks, judging, sentences
-from reportgen.analysis.verdict import verdict
-from reportgen.core.cases import ModelCases, RowsCase, Study
+from reportgen.analysis.conclusion import rivals
+from reportgen.analysis.conclusion.deciding import decide
+from reportgen.analysis.conclusion.sentences import conclusion_of
+from reportgen.analysis.gates.checks import resolve_gates
+from reportgen.analysis.gates.judging import Judge
+from reportgen.analysis.gates.sentences import result_of
+from reportgen.analysis.plain_words import Names
+from reportgen.core.cases import ModelCases, Study
 from reportgen.core.context import Context
 from reportgen.findings import Finding
 from reportgen.results.model import ModelResults
 from reportgen.results.provenance import Provenance
-from reportgen.results.report import FORMAT, FindingResult, Measurements, Results
+from reportgen.results.report import FORMAT, FindingResult, Measurements, Results, headline_metrics
 
 
 def assemble(study: Study, provenance: Provenance) -> Results:
-    """Return the results: the models', then what compares them, then the gates and the verdict on all that."""
+    """Return the results: the models', then what compares them, then the gates and the conclusion on all that."""
     context, spec, classes = study.context, study.context.spec, study.context.classes
     analysed = {model.name: _analyse_model(context, model) for model in study.models}
     models = {name: analysis.block for name, analysis in analysed.items()}
@@ -42,13 +45,13 @@ def assemble(study: Study, provenance: Provenance) -> Results:
         *(finding for analysis in analysed.values() for finding in analysis.findings),
         *study.findings,
         *(finding for model in study.models for finding in model.prediction.findings),
-        *_leaks(study),
-        *dropped_rows.check(study),
+        *checks.of_study(study),
         *balance.findings,
         *against_baseline.findings,
     ]
-    judge = judging.Judge(study, models, compared.block)
-    gate_checks = checks.resolve(context, study.models[0].test.slices, study.baseline)
+    names = Names(classes, spec.target, is_weighted=spec.weight is not None)
+    judge = Judge(study, models, compared.block)
+    gate_checks = resolve_gates(context, study.models[0].test.slices, study.baseline)
     measurements: Measurements = {
         "format": FORMAT,
         "title": spec.title or f"Predicting {spec.target}",
@@ -62,24 +65,25 @@ def assemble(study: Study, provenance: Provenance) -> Results:
         **compared.block,
         **against_baseline.block,
         "findings": _in_reading_order(context, findings),
-        "gates": [sentences.result_of(judge.judge(check)) for check in gate_checks],
+        "gates": [result_of(judge.judge(check), names) for check in gate_checks],
         "provenance": provenance,
     }
     if cost_table := context.cost_table:
         measurements["costs"] = cost_table
-    return {**measurements, "verdict": verdict(measurements, spec)}
+    return _concluded(study, measurements, names)
 
 
 def _analyse_model(context: Context, model: ModelCases) -> Analysis[ModelResults]:
-    decided = decisions.analyse(context, model)
     performed = performance.analyse(context, model)
+    against_constant = constant.analyse(context, model, performed.block["test"])
     drawn = curves.analyse(context, model.test)
     trained = cross_validation.analyse(context, model)
     slice_results = slices.evaluate_slices(context, model.test)
     weak = weak_slices.analyse(context, slice_results)
     results: ModelResults = {
-        **decided.block,
+        **decisions.analyse(model).block,
         **performed.block,
+        **against_constant.block,
         **slices.analyse(slice_results).block,
         **drawn.block,
         **trained.block,
@@ -88,29 +92,24 @@ def _analyse_model(context: Context, model: ModelCases) -> Analysis[ModelResults
     }
     findings = [
         *performed.findings,
-        *calibration.check(context, model, results["test"]),
-        *decided.findings,
+        *against_constant.findings,
+        *checks.of_model(context, model, results),
         *trained.findings,
-        *costs.check(results),
-        *overfitting.check(results),
         *weak.findings,
     ]
     return Analysis(results, [replace(finding, model=model.name) for finding in findings])
 
 
-def _leaks(study: Study) -> list[Finding]:
-    """Check each distinct list of features once."""
-    by_features = {
-        tuple(model.prediction.features): model for model in study.models if model.prediction.features is not None
-    }
-    findings = []
-    for model in by_features.values():
-        from reportgen.analysis import leakage  # it imports pandas, which saved predictions do without
-
-        test, train = model.test, model.on("train")
-        assert isinstance(test, RowsCase) and isinstance(train, RowsCase | None)
-        findings += leakage.check(test, train)
-    return findings
+def _concluded(study: Study, measurements: Measurements, names: Names) -> Results:
+    """Where a rival wins, it is first tested against the other rivals, so that its equals can be named."""
+    if winners := [rival for rival in rivals.rivals_of(measurements) if rival.wins]:
+        best = rivals.strongest(winners)
+        if not best.is_baseline:
+            among = comparison.among_rivals(study.context, study.models, best.name, headline_metrics(measurements))
+            measurements = {**measurements, **among}
+    conclusion = conclusion_of(measurements, decide(measurements), names)
+    verdict = [conclusion["headline"], conclusion["reason"], conclusion["next_step"], *conclusion["details"]]
+    return {**measurements, "conclusion": conclusion, "verdict": verdict}
 
 
 def _in_reading_order(context: Context, findings: list[Finding]) -> list[FindingResult]:

@@ -1,6 +1,7 @@
 """From a model's prediction to its cases: settle the decision, then tally each set of rows."""
 
 from reportgen.analysis import decisions
+from reportgen.analysis.agreement import agreement_of, threshold_in_use
 from reportgen.core.cases import Case, ModelCases, RowsCase
 from reportgen.core.context import Context
 from reportgen.core.prediction import Prediction
@@ -19,8 +20,8 @@ def cases_of(context: Context, name: str, prediction: Prediction, sets: list[Row
         decision = decisions.without_rule(model.threshold, test_output)
     else:
         decision = decisions.by_rule(context, name, model.rule, prediction, sets)
-    agreement = decisions.agreement(context, name, decision, sets[0].truth, test_output)
-    task = context.task(test_output.kind, decisions.threshold_in_use(decision, test_output, agreement))
+    agreement = agreement_of(context, name, decision, sets[0].truth, test_output)
+    task = context.task(test_output.kind, threshold_in_use(decision, test_output, agreement))
     cases: list[Case] = []
     for rows in sets:
         if (output := prediction.outputs.get(rows.name)) is None:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from reportgen.analysis.base import Analysis
-from reportgen.analysis.differences import clear_outcome, deciding_metric, unpaired
+from reportgen.analysis.differences import clear_outcome, deciding_metric, paired_result, unpaired
 from reportgen.analysis.evaluation import estimate
 from reportgen.core.cases import ModelCases
 from reportgen.core.context import Context
 from reportgen.core.folds import CrossValidation
-from reportgen.results.comparison import ComparisonBlock, ComparisonDetails, FoldDifference
+from reportgen.results.comparison import ComparisonBlock, ComparisonDetails, FoldDifference, RivalComparisonBlock
 from reportgen.results.estimates import Difference, Evaluation, value_in
 from reportgen.stats import paired
 from reportgen.stats.intervals import Undefined
@@ -45,21 +45,23 @@ def _pair(reviewed: ModelCases, rival: ModelCases) -> paired.Pair:
     return paired.Pair(first, second)
 
 
+def among_rivals(context: Context, models: list[ModelCases], best: str, metrics: list[str]) -> RivalComparisonBlock:
+    """Return the `best` rival less each other rival, in these metrics, with no adjustment for their number."""
+    rivals = {model.name: model for model in models[1:]}
+    differences = {}
+    for name in [name for name in rivals if name != best]:
+        pair = _pair(rivals[best], rivals[name])
+        shared = [METRICS[metric] for metric in metrics if not METRICS[metric].unmet(pair.first.task)]
+        differences[name] = {
+            metric.name: _difference(context, pair, metric) for metric in shared if _is_shared(metric, pair)
+        }
+    return {"rival_comparisons": {best: differences}} if differences else {}
+
+
 def _is_shared(metric: Metric, pair: paired.Pair) -> bool:
     if metric.name == "net_benefit" and pair.first.task.threshold != pair.second.task.threshold:
         return False  # each threshold values a false positive differently
     return not metric.unmet(pair.second.task)
-
-
-def _as_result(test: paired.PairedTest) -> Difference:
-    return {
-        "value": float(test.value),
-        "low": float(test.low),
-        "high": float(test.high),
-        "method": test.method,
-        "p_value": test.p_value,
-        "detectable": test.detectable,
-    }
 
 
 def _difference(context: Context, pair: paired.Pair, metric: Metric) -> Difference:
@@ -69,7 +71,7 @@ def _difference(context: Context, pair: paired.Pair, metric: Metric) -> Differen
     if isinstance(second, Undefined):
         return {"value": None, "reason": second.reason, "p_value": None, "p_adjusted": None}
     if test := pair.difference(metric, first, second, context.spec.confidence):
-        return _as_result(test)
+        return paired_result(test)
     reason = "noise biases it differently for each model, so it has no paired test"
     untested = unpaired(estimate(context, first, pair.first), estimate(context, second, pair.second), reason)
     return {**untested, "p_adjusted": None}
@@ -105,7 +107,7 @@ def _on_folds(context: Context, reviewed: ModelCases, rivals: list[ModelCases]) 
         theirs = _complete_folds(rival)
         if theirs is not None and theirs.scorer.metric == metric.name:
             gaps = ours.best.values - theirs.best.values
-            by_rival[rival.name] = _as_result(
+            by_rival[rival.name] = paired_result(
                 paired.nadeau_bengio(gaps, ours.folds.size_ratio, context.spec.confidence)
             )
     judged = _judged(context, metric, float(ours.best.values.mean()), by_rival)

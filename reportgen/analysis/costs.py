@@ -2,7 +2,7 @@
 
 from reportgen.findings import Finding, warning
 from reportgen.results.model import ModelResults
-from reportgen.wording import decimal, rounded
+from reportgen.wording import decimal, threshold_text
 
 _MARGIN = 0.15  # the best threshold was picked on these very rows, which flatters it
 
@@ -16,8 +16,8 @@ def check(model: ModelResults) -> list[Finding]:
     if least_cost >= cost["low"] - _MARGIN * abs(cost["low"]):
         return []
     text = (
-        f"The threshold was not chosen for your costs. On these rows, {rounded(cheapest['threshold'])} would cost "
-        f"{decimal(least_cost)} per case rather than {decimal(cost['value'] or 0)}. Set "
+        f"The threshold was not chosen for your costs. On these rows, {threshold_text(cheapest['threshold'])} "
+        f"would cost {decimal(least_cost)} per case rather than {decimal(cost['value'] or 0)}. Set "
         "`threshold: {minimize: expected_cost}`."
     )
     return [warning("threshold_ignores_costs", text)]

@@ -142,19 +142,8 @@ def _candidates(tally: Tally, ranking: Ranking) -> dict[str, OperatingPoint]:
     goals = ["f1", "youden", "expected_cost"] if tally.task.costs else ["f1", "youden"]
     merits = [thresholds.merit_of(goal, tally.task) for goal in goals]
     best = thresholds.best(thresholds.positive_thresholds(ranking, tally.task), merits)
-    cuts = np.array([_plainest(ranking, cut) for cut in best if cut is not None])
+    cuts = np.array([thresholds.gap_in(ranking, cut).shortest(near=cut) for cut in best if cut is not None])
     return dict(zip(goals, _operating_points(tally, ranking, cuts), strict=True))
-
-
-def _plainest(ranking: Ranking, threshold: float) -> float:
-    """Return the number with the fewest digits that flags the same rows, so that it can be copied into a spec."""
-    nearest = np.array([float(f"{threshold:.{digits}g}") for digits in range(1, 18)])
-    last_places = 10.0 ** (np.floor(np.log10(abs(threshold) or 1)) - np.arange(17))
-    next_lower = np.array([float(f"{value:.{digits}g}") for digits, value in enumerate(nearest - last_places, 1)])
-    tried = np.column_stack([nearest, next_lower]).ravel()
-    tried = tried[np.isfinite(tried)]  # the largest floats round to infinity
-    flags_the_same = (ranking.outcomes(tried) == ranking.outcomes(np.array([threshold]))).all(axis=0)
-    return float(tried[flags_the_same.argmax()])
 
 
 def _gains(ranking: Ranking) -> Gains:

@@ -1,23 +1,26 @@
 """How a model's scores become answers. A threshold rule is settled away from the test rows."""
 
+from functools import reduce
+
 import numpy as np
 
 from reportgen.analysis import threshold_rules
 from reportgen.analysis.base import Analysis
-from reportgen.core.cases import Agreement, Decision, ModelCases
+from reportgen.analysis.evaluation import estimate
+from reportgen.core.cases import Decision, ModelCases
 from reportgen.core.context import Context
 from reportgen.core.output import Output
 from reportgen.core.prediction import Prediction
 from reportgen.core.rows import Rows, Truth
 from reportgen.errors import InputError
-from reportgen.findings import Finding, note, warning
-from reportgen.results.model import DecisionBlock
+from reportgen.results.model import DecisionBlock, DecisionResult, RuleBound
 from reportgen.spec.threshold import ThresholdRule
+from reportgen.stats.metrics import METRICS
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import ScoreKind
-from reportgen.wording import counted, exact, percent, rounded
-
-_MUCH_DISAGREEMENT = 0.05
+from reportgen.stats.tally import RowsTally
+from reportgen.stats.thresholds import ScoreGap
+from reportgen.wording import counted, threshold_text
 
 
 def refuse_unusable(context: Context, name: str, kind: ScoreKind | None, has_tuning_rows: bool) -> None:
@@ -46,12 +49,14 @@ def refuse_unusable(context: Context, name: str, kind: ScoreKind | None, has_tun
 def without_rule(threshold: float | None, output: Output) -> Decision:
     """Return the decision of a model whose `threshold` is a number or absent. It depends on no row."""
     if threshold is not None:
-        return Decision(threshold, {"by": "spec", "text": f"The threshold {exact(threshold)} is set in the spec."})
+        return Decision(
+            threshold, {"by": "spec", "text": f"The threshold {threshold_text(threshold)} is set in the spec."}
+        )
     if output.predicted is not None:
         return Decision(None, {"by": "model", "text": "The model's own predicted labels decide."})
     if output.default_threshold is None:
         return Decision(None, {"by": "top score", "text": "The class with the highest score is the prediction."})
-    text = f"The threshold {exact(output.default_threshold)} is the default; it was not tuned."
+    text = f"The threshold {threshold_text(output.default_threshold)} is the default; it was not tuned."
     return Decision(output.default_threshold, {"by": "default", "text": text})
 
 
@@ -68,11 +73,29 @@ def by_rule(context: Context, name: str, rule: ThresholdRule, prediction: Predic
     ranking = Ranking.of(output.scores.values, truth.actual == context.classes.positive, truth.units)
     at = context.loaded.model_at(name, "threshold")
     threshold = threshold_rules.settle(rule, ranking, context.task(output.kind), at, where)
+    plain = _plain_threshold(threshold, prediction)
     text = (
-        f"The threshold {rounded(threshold)} was chosen {threshold_rules.purpose(rule)}, on "
+        f"The threshold {threshold_text(plain)} was chosen {threshold_rules.purpose(rule)}, on "
         f"{counted(size, f'{where} row')}. The test rows played no part in it."
     )
-    return Decision(threshold, {"by": "rule", "rule": rule.as_written, "settled_on": where, "rows": size, "text": text})
+    result: DecisionResult = {"by": "rule", "rule": rule.as_written, "settled_on": where, "rows": size, "text": text}
+    tuning = RowsTally(context.task(output.kind, threshold), truth.against(output, threshold))
+    bounds = [
+        RuleBound(
+            metric=bound.metric,
+            at_least=bound.at_least,
+            value=bound.value,
+            reached=estimate(context, METRICS[bound.metric].overall(tuning), tuning),
+        )
+        for bound in rule.bounds
+    ]
+    return Decision(threshold, {**result, "plain_threshold": plain, "bounds": bounds})
+
+
+def _plain_threshold(threshold: float, prediction: Prediction) -> float:
+    """Return the shortest number that flags the same rows, in every set that the report shows."""
+    gaps = [ScoreGap.around(threshold, output.scores.values) for output in prediction.outputs.values() if output.scores]
+    return reduce(ScoreGap.within, gaps).shortest(near=threshold)
 
 
 def _out_of_fold(prediction: Prediction, at: str) -> tuple[Truth, Output, int]:
@@ -87,44 +110,11 @@ def _out_of_fold(prediction: Prediction, at: str) -> tuple[Truth, Output, int]:
     return truth.take(held_out), Output.joined(outputs), truth.take(np.unique(held_out)).size
 
 
-def agreement(context: Context, name: str, decision: Decision, truth: Truth, output: Output) -> Agreement:
-    """Return how many of the model's own labels its scores contradict."""
-    is_overruled = decision.threshold is not None and not context.spec.named_models[name].has_columns
-    if is_overruled or output.predicted is None or output.scores is None:
-        return Agreement(0, len(truth.actual))
-    return Agreement(len(output.scores.contradicts(output.predicted, decision.threshold)), len(truth.actual))
-
-
-def threshold_in_use(decision: Decision, output: Output, agreement: Agreement) -> float | None:
-    """Return the threshold to report. The default still describes a model's own labels if no score contradicts it."""
-    if decision.threshold is None and not agreement.contradicted:
-        return output.default_threshold
-    return decision.threshold
-
-
-def analyse(context: Context, model: ModelCases) -> Analysis[DecisionBlock]:
-    """Return how the model decides, and a finding if its labels and its scores disagree."""
-    task = model.test.tally.task
-    block: DecisionBlock = {"threshold": task.threshold, "decision": model.decision.result, "score_kind": task.kind}
-    return Analysis(block, [_disagreement(context, model)] if model.agreement.contradicted else [])
-
-
-def _disagreement(context: Context, model: ModelCases) -> Finding:
-    share = model.agreement.contradicted / model.agreement.rows
-    if not context.spec.named_models[model.name].has_columns:
-        return note(
-            "prediction_disagrees",
-            f"The model has a cut-off of its own: in {percent(share)} of the rows, its label is not the likeliest "
-            "class. Its labels decide here, and its scores give the curves.",
-        )
-    labels_decide = model.decision.threshold is None
-    decides = (
-        "The labels decide here, and the scores give the curves" if labels_decide else "The threshold decides here"
-    )
-    text = (
-        f"In {percent(share)} of the rows, the predicted label is not the one that the scores imply. {decides}. Check "
-        "that both come from the same model; if it uses another cut-off, set `threshold`."
-    )
-    if labels_decide and share > _MUCH_DISAGREEMENT:
-        return warning("prediction_disagrees", text)
-    return note("prediction_disagrees", text)
+def analyse(model: ModelCases) -> Analysis[DecisionBlock]:
+    """Return how the model decides, with the threshold as it is to be printed."""
+    task, result = model.test.tally.task, model.decision.result
+    if task.threshold is not None and "plain_threshold" not in result:
+        result = {**result, "plain_threshold": task.threshold}
+    if task.threshold is not None and result["by"] == "model":
+        result["text"] += f" They flag the scores that reach {threshold_text(task.threshold)}."
+    return Analysis({"threshold": task.threshold, "decision": result, "score_kind": task.kind})

@@ -3,8 +3,31 @@
 from collections.abc import Mapping
 
 from reportgen.results.estimates import Difference, Estimate, Outcome
-from reportgen.stats.intervals import difference_limits
+from reportgen.stats.intervals import critical, difference_limits, two_sided_p
 from reportgen.stats.metrics import Metric
+from reportgen.stats.paired import PairedTest
+
+
+def paired_result(test: PairedTest) -> Difference:
+    """Return a paired test as the results hold it."""
+    return {
+        "value": float(test.value),
+        "low": float(test.low),
+        "high": float(test.high),
+        "method": test.method,
+        "p_value": test.p_value,
+        "detectable": test.detectable,
+    }
+
+
+def p_value_of(difference: Difference, confidence: float) -> float:
+    """Return a defined difference's p-value or, if it has no test, the one that its interval implies."""
+    if (p_value := difference.get("p_value")) is not None:
+        return p_value
+    if not (value := difference["value"]):
+        return 1.0
+    reach_towards_0 = value - difference["low"] if value > 0 else difference["high"] - value
+    return two_sided_p(critical(confidence) * value / reach_towards_0) if reach_towards_0 else 0.0
 
 
 def unpaired(first: Estimate, second: Estimate, reason: str) -> Difference:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from reportgen.analysis.base import Analysis
-from reportgen.analysis.class_balance import majority, shown_classes
+from reportgen.analysis.class_balance import shown_classes
 from reportgen.analysis.evaluation import evaluate
 from reportgen.core.cases import ModelCases
 from reportgen.core.context import Context
 from reportgen.findings import Finding, note, warning
 from reportgen.results.estimates import Evaluation, class_estimates, value_in
 from reportgen.results.model import PerformanceBlock
-from reportgen.wording import joined, percent, with_range
+from reportgen.wording import joined, with_range
 
 _SOUND_AUC = 0.6
 
@@ -25,7 +25,6 @@ def analyse(context: Context, model: ModelCases) -> Analysis[PerformanceBlock]:
         block["train"] = evaluate(context, train.tally)
     findings = [
         *_inverted_scores(test),
-        *_no_better_than_majority(context, test),
         *_class_never_predicted(context, test),
         *_prediction_outside_classes(context, test),
     ]
@@ -38,11 +37,6 @@ def ranks_well(test: Evaluation) -> bool:
     return auc is not None and auc >= _SOUND_AUC and test["metrics"]["roc_auc"]["low"] > 0.5
 
 
-def beats_majority(test: Evaluation) -> bool:
-    """Return whether accuracy is clearly above that of always answering the largest class."""
-    return test["metrics"]["accuracy"]["low"] > majority(test)["accuracy"]
-
-
 def _inverted_scores(test: Evaluation) -> Iterator[Finding]:
     if value_in(test, "roc_auc") is None:
         return
@@ -53,22 +47,6 @@ def _inverted_scores(test: Evaluation) -> Iterator[Finding]:
             f"The scores run the wrong way: ROC AUC is {with_range(auc, False)}, below a coin toss. They probably "
             "belong to another class; check `positive` and the score columns. Nothing was flipped.",
         )
-
-
-def _no_better_than_majority(context: Context, test: Evaluation) -> Iterator[Finding]:
-    if beats_majority(test):
-        return
-    largest = majority(test)
-    seen = (
-        f"Accuracy is {with_range(test['metrics']['accuracy'], True)}, which is not clearly above the "
-        f"{percent(largest['accuracy'])} of always answering {context.classes.shown(largest['class'])}."
-    )
-    if ranks_well(test):
-        advice = "The scores do rank rows well, so judge the threshold by recall, precision or cost."
-        yield note("no_better_than_majority", f"{seen} {advice}")
-    else:
-        advice = "Nothing here shows that the model helps; do not rely on it yet."
-        yield warning("no_better_than_majority", f"{seen} {advice}")
 
 
 def _class_never_predicted(context: Context, test: Evaluation) -> Iterator[Finding]:

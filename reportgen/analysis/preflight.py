@@ -11,7 +11,7 @@ from reportgen.stats.sample import ScoreKind
 def check_slices(context: Context, slices: list[Slice], baseline: Baseline | None) -> None:
     """Refuse slices that give rows away, and gates that do not fit the test rows' slices or the baseline."""
     pooling.refuse_identifiers(context.loaded, slices)
-    checks.resolve(context, slices, baseline)
+    checks.resolve_gates(context, slices, baseline)
 
 
 def check_model(

@@ -33,17 +33,17 @@ def settle(rule: ThresholdRule, ranking: Ranking, task: Task, at: str, where: st
 
 def purpose(rule: ThresholdRule) -> str:
     """Return the rule as a phrase, such as "for the highest F1 with recall of at least 90%"."""
-    aims = [bound_phrase(bound) for bound in rule.bounds]
+    aims = [bound_phrase(bound.metric, bound.at_least, bound.value) for bound in rule.bounds]
     if rule.goal:
         extreme = "lowest" if "minimize" in rule.as_written else "highest"
         aims.insert(0, f"the {extreme} {_label(rule.goal)}")
     return "for " + " with ".join(aims)
 
 
-def bound_phrase(bound: BoundSpec) -> str:
+def bound_phrase(metric: str, at_least: bool, value: float) -> str:
     """Return a bound as a phrase, such as "recall of at least 90%"."""
-    limit = f"{100 * bound.value:g}%" if METRICS[bound.metric].percent else exact(bound.value)
-    return f"{_label(bound.metric)} of at {'least' if bound.at_least else 'most'} {limit}"
+    limit = f"{100 * value:g}%" if METRICS[metric].percent else exact(value)
+    return f"{_label(metric)} of at {'least' if at_least else 'most'} {limit}"
 
 
 def _label(metric: str) -> str:

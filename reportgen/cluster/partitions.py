@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen.analysis import decisions
+from reportgen.analysis.agreement import agreement_of
 from reportgen.cluster.grid import Grids
 from reportgen.cluster.pieces import Piece
 from reportgen.cluster.sampling import sample_of
@@ -111,7 +111,7 @@ class PieceReader:
             codes.columns: {value: detached(whole.take(rows)) for value, rows in codes.members().items()}
             for codes in dataset.slices
         }
-        agreement = decisions.agreement(context, context.reviewed, decision, dataset.truth, output)
+        agreement = agreement_of(context, context.reviewed, decision, dataset.truth, output)
         sums = Sums(detached(whole) if len(dataset) else None, segments, dataset.dropped, agreement)
         return sums, PackedLabels.of(dataset.truth.actual, dataset.truth.units.count)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reportgen.analysis import baseline, decisions, preflight
+from reportgen.analysis.agreement import threshold_in_use
 from reportgen.analysis.gates import checks
 from reportgen.cluster import partitions
 from reportgen.cluster.client import connected
@@ -153,7 +154,7 @@ def _released(future: "Future[partitions.PackedLabels]") -> partitions.PackedLab
 
 def _model_cases(context: Context, sample: Dataset, decision: Decision, total: _Total, pieces: int) -> ModelCases:
     output, sums = sample.saved_outputs[context.reviewed], total.sums
-    task = context.task(output.kind, decisions.threshold_in_use(decision, output, sums.agreement))
+    task = context.task(output.kind, threshold_in_use(decision, output, sums.agreement))
     slices = []
     segment_tallies: dict[Segment, SummedTally] = {}
     for codes in sample.slices:

@@ -18,6 +18,7 @@ from reportgen.results.model import DecisionResult
 from reportgen.results.provenance import InputRecord
 from reportgen.spec.data import Part
 from reportgen.stats.tally import RowsTally, SummedTally, Tally
+from reportgen.stats.thresholds import ScoreGap
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,13 +82,18 @@ class Decision:
 
 @dataclass(frozen=True)
 class Agreement:
-    """How many of a model's own labels its scores contradict, among so many `rows`. Those of pieces add up."""
+    """How many of a model's own labels its scores contradict, among so many `rows`. Those of pieces add up.
+
+    For two classes, `gap` lies between the scores of the rows that it flags and of those that it clears.
+    """
 
     contradicted: int
     rows: int
+    gap: ScoreGap | None
 
     def __add__(self, other: "Agreement") -> "Agreement":
-        return Agreement(self.contradicted + other.contradicted, self.rows + other.rows)
+        gap = None if self.gap is None or other.gap is None else self.gap.within(other.gap)
+        return Agreement(self.contradicted + other.contradicted, self.rows + other.rows, gap)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reportgen.outputs.charts import CONTRAST, DOTTED, INK, Axis, Chart, Series, guide, nth_line
 from reportgen.outputs.view import View, defined
 from reportgen.results.curves import Curve
-from reportgen.wording import closed, decimal, percent, rounded, with_range
+from reportgen.wording import closed, decimal, percent, with_range
 
 FALSE_POSITIVE_RATE = Axis("False positive rate", percent=True)
 TRUE_POSITIVE_RATE = Axis("True positive rate (recall)", percent=True)
@@ -34,7 +34,11 @@ def threshold_line(view: View, top: float) -> list[Series]:
     threshold = view.model["threshold"]
     if threshold is None:
         return []
-    return [Series("line", [threshold, threshold], [0, top], f"Threshold {rounded(threshold)}", INK, DOTTED, 0.7)]
+    return [
+        Series(
+            "line", [threshold, threshold], [0, top], f"Threshold {view.threshold_text(threshold)}", INK, DOTTED, 0.7
+        )
+    ]
 
 
 def point_in_use(view: View, x_metric: str, y_metric: str) -> list[Series]:

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 
 from reportgen import wording
-from reportgen.outputs.escaping import markdown_text, preformatted, printable, with_code
+from reportgen.outputs.escaping import markdown_text, markdown_with_code, preformatted, printable, with_code
 from reportgen.stats.metrics import METRICS
 
 
@@ -30,7 +30,6 @@ _FILTERS: dict[str, Callable[..., object]] = {
     "joined": wording.joined,
     "p_phrase": wording.p_phrase,
     "percent": wording.percent,
-    "rounded": wording.rounded,
     "change_of": _by_metric(wording.change_of),
     "change_range": _by_metric(wording.change_range),
     "number": _by_metric(_number_or_dash),
@@ -38,6 +37,7 @@ _FILTERS: dict[str, Callable[..., object]] = {
     "short_range": _by_metric(wording.short_range),
     "value_of": _by_metric(wording.value_of),
     "label": lambda metric: METRICS[metric].label,
+    "markdown_with_code": markdown_with_code,
     "preformatted": preformatted,
     "with_code": with_code,
 }

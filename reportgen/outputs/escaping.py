@@ -6,6 +6,7 @@ from typing import Any
 from markupsafe import Markup, escape
 
 _LONGEST_IN_MARKDOWN = 600
+_CODE = re.compile("“.*?”|`([^`“]+)`")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -18,19 +19,35 @@ def printable(value: Any) -> Any:
 def with_code(text: str) -> Markup:
     """Return HTML with `backticks` as code. A name in quotation marks is the user's, and stays as it is."""
     safe = str(escape(printable(text)))
-    return Markup(re.sub("“.*?”|`([^`“]+)`", lambda match: f"<code>{match[1]}</code>" if match[1] else match[0], safe))
+    return Markup(_CODE.sub(lambda match: f"<code>{match[1]}</code>" if match[1] else match[0], safe))
 
 
 def markdown_text(value: Any) -> Any:
     """Return text in which no markup, table break, link, emoji code, mention or issue reference survives."""
     if isinstance(value, Markup):
         return value
-    text = " ".join(printable(str(value)).split())
-    if len(text) > _LONGEST_IN_MARKDOWN:
-        text = text[: _LONGEST_IN_MARKDOWN - 1] + "…"
+    return _escaped(_shortened(str(value)))
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(printable(text).split())
+    return text if len(text) <= _LONGEST_IN_MARKDOWN else text[: _LONGEST_IN_MARKDOWN - 1] + "…"
+
+
+def _escaped(text: str) -> str:
     text = re.sub(r"[\\`*_\[\]<>|&~$!#]|^[-+=]|(?<=^\d)[.)](?= )", lambda match: "\\" + match[0], text)
     # An invisible word joiner keeps GitHub from seeing a mention or a link.
     return re.sub(r"(@|#(?=\d)|:(?=[\w/+-])|(?<=www)(?=\.)|(?<=GH)(?=-\d))", "\\1\u2060", text, flags=re.IGNORECASE)
+
+
+def markdown_with_code(text: str) -> Markup:
+    """Return Markdown in which a spec's keys, in `backticks`, are code, and all else is text."""
+    shortened, parts, end = _shortened(text), [], 0
+    for match in _CODE.finditer(shortened):
+        if match[1]:
+            parts += [_escaped(shortened[end : match.start()]), match[0]]
+            end = match.end()
+    return Markup("".join([*parts, _escaped(shortened[end:])]))
 
 
 def preformatted(text: str) -> Markup:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from reportgen.outputs.charts import Axis, Chart, Series, Tick
+from reportgen.outputs.view import Tone, tone_of
+from reportgen.results.conclusion import Conclusion
 from reportgen.results.estimates import Estimate
 from reportgen.stats.metrics import METRICS
 from reportgen.wording import value_of
@@ -23,6 +25,7 @@ class Headline:
     metrics: dict[str, Estimate]
     gate_summary: str | None
     passed: bool
+    conclusion: Conclusion | None  # release 1 drew none
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,17 @@ class History:
     entries: list[Entry]
     metrics: list[str]
     charts: list[Chart]
+
+    @property
+    def conclusion(self) -> Conclusion | None:
+        """The newest report's conclusion, if that is intact and has one."""
+        headline = self.entries[0].headline
+        return None if headline is None else headline.conclusion
+
+    @property
+    def tone(self) -> Tone | None:
+        """Whether that conclusion is good news, bad news or neither."""
+        return None if self.conclusion is None else tone_of(self.conclusion)
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ def _entry(path: Path, name: str, linked_from: Path) -> Entry:
 def _headline(results: Results) -> Headline:
     test = under_review(results)["test"]
     metrics = {name: test["metrics"][name] for name in headline_metrics(results)}
-    return Headline(test["rows"], metrics, gate_summary(results["gates"]), passed(results))
+    return Headline(test["rows"], metrics, gate_summary(results["gates"]), passed(results), results.get("conclusion"))
 
 
 def _messages(contents: _Contents, output: Path) -> list[str]:

@@ -19,7 +19,7 @@ from reportgen.stats.metrics import METRICS
 from reportgen.wording import with_range
 
 _POLICY = policy.SMTP.clone(cte_type="7bit")
-_LONGEST_TITLE = 150
+_LONGEST_PART = 150
 _CHARTED_METRICS = ("accuracy", "recall", "precision", "f1", "balanced_accuracy", "f1_macro")
 _MOST_CHARTED = 4
 
@@ -79,6 +79,6 @@ def mail_chart(view: View) -> Chart:
 
 
 def _subject(view: View) -> str:
-    title = " ".join(printable(view.results["title"]).split())[:_LONGEST_TITLE]
-    title = title.replace("=?", "= ?")  # an encoded word would be decoded, line ends and all
-    return title if view.gate_summary is None else f"{title}: {view.gate_summary.lower()}"
+    parts = view.results["title"], view.conclusion["headline"].removesuffix(".")
+    subject = ": ".join(" ".join(printable(part).split())[:_LONGEST_PART] for part in parts)
+    return subject.replace("=?", "= ?")  # an encoded word would be decoded, line ends and all

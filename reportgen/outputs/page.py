@@ -6,6 +6,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from reportgen.outputs import archive, environment
+from reportgen.outputs.opening import side_by_side
 from reportgen.outputs.painter import Gallery
 from reportgen.outputs.sections import SECTIONS
 from reportgen.outputs.user_templates import logo_address, template_errors
@@ -19,7 +20,9 @@ def render(view: View, folder: Path | None, painter: Executor | None) -> str:
     logo = logo_address(folder)
     with template_errors(folder):
         template = environment.html(folder).get_template("page.html")
-        page = template.render(view=view, results=view.results, sections=sections, gallery=gallery, logo=logo)
+        page = template.render(
+            view=view, results=view.results, models=side_by_side(view), sections=sections, gallery=gallery, logo=logo
+        )
     return archive.sealed(environment.tidy(page), view.results)
 
 

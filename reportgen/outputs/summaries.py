@@ -10,11 +10,12 @@ from markupsafe import Markup
 from reportgen.outputs import environment
 from reportgen.outputs.escaping import printable
 from reportgen.outputs.matrix import confusion_matrix
+from reportgen.outputs.opening import SideBySide, side_by_side
 from reportgen.outputs.user_templates import template_errors
 from reportgen.outputs.view import ShownFindings, View
 from reportgen.results.report import Results
 from reportgen.stats.metrics import METRICS
-from reportgen.wording import range_of, value_of
+from reportgen.wording import range_of, value_of, with_range
 
 _COMMENT_BYTES = 60_000  # GitHub takes 65,536 characters; a workflow may add a link
 _LIST_LENGTHS = (40, 12, 4, 1)
@@ -35,7 +36,9 @@ def markdown(view: View, folder: Path | None) -> str:
     with template_errors(folder):
         template = environment.markdown(folder).get_template("summary.md")
         for most in _LIST_LENGTHS:
-            text = template.render(view=view, results=view.results, marker=marker, most=most, counts=counts)
+            text = template.render(
+                view=view, results=view.results, models=side_by_side(view), marker=marker, most=most, counts=counts
+            )
             if len(text.encode()) <= _COMMENT_BYTES:
                 break
     return text.encode()[:_COMMENT_BYTES].decode(errors="ignore")
@@ -62,9 +65,10 @@ def junit(view: View) -> bytes:
 def terminal(view: View) -> str:
     """Return the summary that a build prints."""
     paragraphs = [
+        _conclusion_lines(view),
         _gate_lines(view),
-        [view.results["title"], *view.results["verdict"]],
-        _headline_lines(view),
+        [view.results["title"], *view.conclusion["details"]],
+        _model_lines(models) if (models := side_by_side(view)) else _headline_lines(view),
         _finding_lines(view.findings),
         _grid_lines(view),
     ]
@@ -75,10 +79,26 @@ def _on_one_line(text: str) -> str:
     return " ".join(text.splitlines())
 
 
+def _conclusion_lines(view: View) -> list[str]:
+    conclusion = view.conclusion
+    headline = f"FAILED: {conclusion['headline']}" if view.failed_gates else conclusion["headline"]
+    return [headline, conclusion["reason"], f"Next: {conclusion['next_step']}"]
+
+
+def _model_lines(models: SideBySide) -> list[str]:
+    rows = [["", *(row.name for row in models.rows)]]
+    for place, name in enumerate(models.metrics):
+        estimates = (row.estimates[place] for row in models.rows)
+        figures = ["–" if estimate is None else with_range(estimate, METRICS[name].percent) for estimate in estimates]
+        rows.append([METRICS[name].label, *figures])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def _gate_lines(view: View) -> list[str]:
     if view.failed_gates:
-        return [f"FAILED: {view.gate_summary}", *(f"  {gate['text']}" for gate in view.failed_gates)]
-    return [f"PASSED: {view.gate_summary}"] if view.passed_gates else []
+        return [f"{view.gate_summary}:", *(f"  {gate['text']}" for gate in view.failed_gates)]
+    return [f"{view.gate_summary}."] if view.passed_gates else []
 
 
 def _headline_lines(view: View) -> list[str]:

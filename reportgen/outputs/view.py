@@ -2,15 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from reportgen.results import report
+from reportgen.results.conclusion import Conclusion, ConclusionOutcome
 from reportgen.results.curves import Curves
-from reportgen.results.estimates import Difference, Estimate, Evaluation, value_in
+from reportgen.results.estimates import Difference, Estimate, Evaluation, Outcome, value_in
 from reportgen.results.model import ModelResults
 from reportgen.results.report import FindingResult, GateResult, Results
 from reportgen.stats.metrics import METRICS
-from reportgen.wording import exact, named
+from reportgen.wording import exact, named, threshold_text
 
+Tone = Literal["good", "open", "bad"]
+_TONES: dict[ConclusionOutcome, Tone] = {
+    "gate_failed": "bad",
+    "in_doubt": "bad",
+    "worse": "bad",
+    "no_better_than_constant": "bad",
+    "trade_off": "open",
+    "no_detectable_difference": "open",
+    "better": "good",
+    "useful": "good",
+}
 _FIRST_FINDINGS = 3
 _GLOSSES = {
     "accuracy": "of all answers are right",
@@ -44,18 +57,31 @@ class ShownFindings:
 
 @dataclass(frozen=True)
 class Reference:
-    """Another model or the baseline. Each difference, by metric, is the model under review less this one."""
+    """Another model or the baseline. Each difference, by metric, is the model under review less this one.
+
+    `verdicts` are the conclusion's, in the metrics that it goes by.
+    """
 
     name: str
     is_baseline: bool
     metrics: dict[str, Estimate]
     differences: dict[str, Difference]
+    verdicts: dict[str, Outcome]
+
+    def outcome(self, metric: str) -> Outcome | None:
+        """Return what the difference shows; None if it was not tested. It never contradicts the conclusion."""
+        return self.verdicts.get(metric) or self.differences[metric].get("outcome")
 
 
 def defined(value: float | None) -> float:
     """Return a value that the caller knows to be defined."""
     assert value is not None
     return value
+
+
+def tone_of(conclusion: Conclusion) -> Tone:
+    """Return whether a conclusion is good news, bad news or neither."""
+    return _TONES[conclusion["outcome"]]
 
 
 def gate_summary(gates: list[GateResult]) -> str | None:
@@ -163,6 +189,21 @@ class View:
         return _GLOSSES.get(metric, METRICS[metric].direction)
 
     @property
+    def conclusion(self) -> Conclusion:
+        """What the report concludes."""
+        return self.results["conclusion"]
+
+    @property
+    def tone(self) -> Tone:
+        """Whether the conclusion is good news, bad news or neither."""
+        return tone_of(self.conclusion)
+
+    def threshold_text(self, threshold: float) -> str:
+        """Return one of the model's thresholds as it is printed, so that it can be copied into a spec."""
+        is_in_use = threshold == self.model["threshold"]
+        return threshold_text(self.model["decision"]["plain_threshold"] if is_in_use else threshold)
+
+    @property
     def failed_gates(self) -> list[GateResult]:
         """The gates that failed, in the spec's order."""
         return [gate for gate in self.results["gates"] if not gate["passed"]]
@@ -193,15 +234,16 @@ class View:
     @cached_property
     def references(self) -> list[Reference]:
         """All that the model is compared with: the baseline, then the other models."""
-        results = self.results
+        results, verdicts = self.results, self.conclusion["verdicts"]
         rivals = [
-            Reference(name, False, results["models"][name]["test"]["metrics"], differences)
+            Reference(name, False, results["models"][name]["test"]["metrics"], differences, verdicts.get(name, {}))
             for name, differences in results["comparisons"].items()
         ]
         if "baseline" not in results:
             return rivals
         metrics = results["baseline"]["test"]["metrics"]
-        return [Reference("the baseline", True, metrics, results["baseline_comparison"]), *rivals]
+        baseline_verdicts = verdicts[report.baseline_name(results["models"])]
+        return [Reference("the baseline", True, metrics, results["baseline_comparison"], baseline_verdicts), *rivals]
 
     @property
     def grid_error(self) -> float | None:

@@ -31,6 +31,12 @@ class ComparisonBlock(TypedDict):
     comparison_details: dict[str, ComparisonDetails]
 
 
+class RivalComparisonBlock(TypedDict, total=False):
+    """Where a rival beats the model under review: the best one: each other: metric: the best less the other."""
+
+    rival_comparisons: dict[str, dict[str, dict[str, Difference]]]
+
+
 class BaselineEvaluation(TypedDict):
     """An evaluation without its confusion matrix, and with classes only if a gate needs them."""
 

@@ -9,13 +9,17 @@ Outcome = Literal["better", "worse", "different", "no detectable difference"]
 
 
 class Estimate(TypedDict):
-    """A value with its interval and the interval's method, or null with the reason."""
+    """A value with its interval and the interval's method, or null with the reason.
+
+    `noise_ceiling` is how high chance alone can take an error that is never below 0, on these rows.
+    """
 
     value: float | None
     low: NotRequired[float]
     high: NotRequired[float]
     method: NotRequired[str]
     reason: NotRequired[str]
+    noise_ceiling: NotRequired[float]
 
 
 class Difference(Estimate):

@@ -6,17 +6,43 @@ from typing_extensions import TypedDict
 
 from reportgen.results.cross_validation import CrossValidationResult
 from reportgen.results.curves import Curves
-from reportgen.results.estimates import Estimate, Evaluation, RowCount
+from reportgen.results.estimates import Difference, Estimate, Evaluation, RowCount
+
+
+class RuleBound(TypedDict):
+    """A limit of a threshold rule, with what the rows that it was settled on `reached`."""
+
+    metric: str
+    at_least: bool
+    value: float
+    reached: Estimate
 
 
 class DecisionResult(TypedDict):
-    """How scores became answers. A rule has the `rows` that it was `settled_on`."""
+    """How scores became answers. A rule has the `rows` that it was `settled_on`, and its `bounds`.
+
+    `plain_threshold` is the threshold as it is printed: for a rule, the shortest number that flags the same rows.
+    """
 
     by: Literal["rule", "spec", "model", "top score", "default"]
     rule: NotRequired[dict[str, str | int | float]]
     settled_on: NotRequired[str]
     rows: NotRequired[int]
+    bounds: NotRequired[list[RuleBound]]
+    plain_threshold: NotRequired[float]
     text: str
+
+
+class ConstantResult(TypedDict):
+    """The best `answer` to give every time, its `values` by metric, and the metrics that it is clearly beaten in.
+
+    `cost_difference` is the model's cost less that answer's.
+    """
+
+    answer: str
+    values: dict[str, float]
+    beaten_in: list[str]
+    cost_difference: NotRequired[Difference]
 
 
 class SliceGap(TypedDict):
@@ -56,6 +82,12 @@ class PerformanceBlock(TypedDict):
     train: NotRequired[Evaluation]
 
 
+class ConstantBlock(TypedDict, total=False):
+    """Release 1 lacks it."""
+
+    constant: ConstantResult
+
+
 class SlicesBlock(TypedDict):
     """Column: value: evaluation, on the test rows."""
 
@@ -88,6 +120,13 @@ class WeakSlicesBlock(TypedDict, total=False):
 
 
 class ModelResults(
-    DecisionBlock, PerformanceBlock, SlicesBlock, CurvesBlock, TrainingBlock, SliceGapsBlock, WeakSlicesBlock
+    DecisionBlock,
+    PerformanceBlock,
+    ConstantBlock,
+    SlicesBlock,
+    CurvesBlock,
+    TrainingBlock,
+    SliceGapsBlock,
+    WeakSlicesBlock,
 ):
     """All that was measured of one model."""

@@ -1,10 +1,12 @@
 """The results as a whole, and the few questions about them that analyses and outputs share."""
 
+from collections.abc import Collection
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from reportgen.results.comparison import BaselineBlock, ComparisonBlock, CostTable
+from reportgen.results.comparison import BaselineBlock, ComparisonBlock, CostTable, RivalComparisonBlock
+from reportgen.results.conclusion import Conclusion
 from reportgen.results.estimates import value_in
 from reportgen.results.model import ModelResults
 from reportgen.results.provenance import Provenance
@@ -29,14 +31,19 @@ class FindingResult(TypedDict):
 
 
 class GateResult(TypedDict):
-    """`name` is the requirement, and `text` adds what was seen."""
+    """`name` is the requirement, and `text` adds what was seen. A failed gate is also said `in_plain_words`.
+
+    `rivals_outside` names the other models, and the baseline, that are not shown to be inside its `min` and `max`.
+    """
 
     passed: bool
     name: str
     text: str
+    in_plain_words: NotRequired[str]
+    rivals_outside: NotRequired[list[str]]
 
 
-class Measurements(ComparisonBlock, BaselineBlock):
+class Measurements(ComparisonBlock, RivalComparisonBlock, BaselineBlock):
     """The results less the sentences that sum them up. The first of `models` is under review."""
 
     format: int
@@ -55,8 +62,9 @@ class Measurements(ComparisonBlock, BaselineBlock):
 
 
 class Results(Measurements):
-    """What `reportgen build --json` writes, and the page embeds."""
+    """What `reportgen build --json` writes, and the page embeds. Release 1 has no `conclusion`."""
 
+    conclusion: NotRequired[Conclusion]
     verdict: list[str]
 
 
@@ -68,6 +76,14 @@ def reviewed_name(results: Measurements) -> str:
 def under_review(results: Measurements) -> ModelResults:
     """Return the results of the model under review."""
     return results["models"][reviewed_name(results)]
+
+
+def baseline_name(models: Collection[str]) -> str:
+    """Return what the baseline is called beside these models: `baseline`, unless one of them has that name."""
+    name = "baseline"
+    while name in models:
+        name += " report"
+    return name
 
 
 def is_binary(results: Measurements) -> bool:

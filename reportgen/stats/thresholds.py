@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,61 @@ class ThresholdRun(NamedTuple):
 
     thresholds: Array
     outcomes: Array
+
+
+class ScoreGap(NamedTuple):
+    """The two scores between which a threshold lies. Without a row on one side, that end is infinite."""
+
+    highest_cleared: float
+    lowest_flagged: float
+
+    @classmethod
+    def around(cls, threshold: float, scores: Array) -> "ScoreGap":
+        """Return the gap of the thresholds that flag the same of these scores as this one does."""
+        return cls.between(scores, scores >= threshold)
+
+    @classmethod
+    def between(cls, scores: Array, is_flagged: Array) -> "ScoreGap":
+        """Return the gap between the flagged rows' scores and the others'. It runs backwards if they overlap."""
+        return cls(
+            float(scores.max(where=~is_flagged, initial=-np.inf)), float(scores.min(where=is_flagged, initial=np.inf))
+        )
+
+    @property
+    def is_one_cut_off(self) -> bool:
+        """Whether there are rows on both sides, and no cleared row scores above a flagged one."""
+        return -math.inf < self.highest_cleared <= self.lowest_flagged < math.inf
+
+    def within(self, other: "ScoreGap") -> "ScoreGap":
+        """Return the gap for the rows of both."""
+        return ScoreGap(
+            max(self.highest_cleared, other.highest_cleared), min(self.lowest_flagged, other.lowest_flagged)
+        )
+
+    def shortest(self, near: float) -> float:
+        """Return the number of fewest digits that flags the same rows as `near`, which lies in the gap, does."""
+        exact = Decimal(near)
+        tried = [0.0]
+        for digits in range(1, 18):
+            neighbours = (float(Context(digits, rounding).plus(exact)) for rounding in (ROUND_FLOOR, ROUND_CEILING))
+            tried += sorted(neighbours, key=lambda number: abs(number - near))
+        return next((number for number in tried if self._holds(number)), near)
+
+    def _holds(self, threshold: float) -> bool:
+        # A score that was saved in single precision as equal to a threshold is flagged by it.
+        with np.errstate(over="ignore"):
+            reaches_a_cleared_row = float(np.float32(threshold)) == self.highest_cleared
+        is_inside = self.highest_cleared < threshold <= self.lowest_flagged
+        return is_inside and math.isfinite(threshold) and not reaches_a_cleared_row
+
+
+def gap_in(ranking: Ranking, threshold: float) -> ScoreGap:
+    """Return the gap of the thresholds that flag the same of a ranking's rows as this one does."""
+    neighbours = []
+    for side in ranking.sides:
+        place = int(side.scores.searchsorted(threshold))
+        neighbours.append(side.scores[max(place - 1, 0) : place + 1])
+    return ScoreGap.around(threshold, np.concatenate(neighbours))
 
 
 def metric_at(name: str, outcomes: Array, task: Task) -> Array:

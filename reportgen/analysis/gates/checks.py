@@ -22,6 +22,7 @@ class GateCheck:
     label: str | None
     slice_name: str | None
     segments: list[Segment]
+    skipped_rows: int  # in the segments that `min_rows` skips
     least_rows: int  # smaller segments are pooled in the report
 
     @property
@@ -64,24 +65,24 @@ class GateCheck:
         return {} if self.slice_name is None else baseline["slices"].get(self.slice_name, {})
 
 
-def resolve(context: Context, slices: list[Slice], baseline: Baseline | None) -> list[GateCheck]:
+def resolve_gates(context: Context, slices: list[Slice], baseline: Baseline | None) -> list[GateCheck]:
     """Return a check for each gate of the spec, given the slices of the test rows."""
     refuse_unknown_names(context, slices, baseline)
     checks = []
     for index, gate in enumerate(context.spec.gates):
         at, least_rows = context.loaded.at("gates", index), context.loaded.least_slice_rows
-        slice_name, segments = None, []
+        slice_name, segments, skipped_rows = None, [], 0
         if gate.slice is not None:
             data_slice = _slice_named(gate.slice, slices)
             slice_name = data_slice.name
-            segments = [
-                item for item in _segments(gate.slice, data_slice, least_rows, at) if item.size >= gate.min_rows
-            ]
+            asked = _segments(gate.slice, data_slice, least_rows, at)
+            segments = [segment for segment in asked if segment.size >= gate.min_rows]
+            skipped_rows = sum(segment.size for segment in asked if segment.size < gate.min_rows)
             if not segments:
                 raise InputError(
                     f"{at}: no such value of {quoted(slice_name)} has {gate.min_rows:,} test rows. Lower `min_rows`."
                 )
-        check = GateCheck(gate, at, _label(context, gate, at), slice_name, segments, least_rows)
+        check = GateCheck(gate, at, _label(context, gate, at), slice_name, segments, skipped_rows, least_rows)
         if gate.max_regression is not None and baseline is not None:
             _refuse_incomparable(check, baseline)
         checks.append(check)

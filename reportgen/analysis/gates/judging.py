@@ -10,10 +10,13 @@ from reportgen.analysis.slices import evaluate_segments
 from reportgen.core.cases import ModelCases, Study
 from reportgen.core.segments import OTHER, Segment
 from reportgen.results.comparison import ComparisonBlock
-from reportgen.results.estimates import Difference, Estimate
+from reportgen.results.estimates import Difference, Estimate, Evaluation
 from reportgen.results.model import ModelResults
+from reportgen.results.report import baseline_name
 
 TOLERANCE = 1e-12
+# With one class, these would be that class's figure alone, and a model that never finds the other would pass.
+_OVER_CLASSES = ("balanced_accuracy", "precision_macro", "recall_macro", "f1_macro")
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,17 @@ class NoValue:
     margin: float = -math.inf
 
 
-Reading = AgainstLimit | AgainstReference | NoValue
+@dataclass(frozen=True)
+class WithinNoise:
+    """An error is over its `limit`, but no higher than chance alone can take it, so it passes."""
+
+    value: float
+    limit: float
+    ceiling: float
+    margin: float = 0.0
+
+
+Reading = AgainstLimit | WithinNoise | AgainstReference | NoValue
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,7 @@ class SubjectJudgement:
     """The tightest of a gate's limits, in one segment or, for None, on all rows."""
 
     subject: Segment | None
+    evaluation: Evaluation
     reading: Reading
 
     @property
@@ -73,11 +87,15 @@ class SubjectJudgement:
 
 @dataclass(frozen=True)
 class GateJudgement:
-    """A gate's subjects, the worst first, and the number that the baseline pooled and so cannot be compared in."""
+    """A gate's subjects, the worst first, and the number that the baseline pooled and so cannot be compared in.
+
+    `rivals_outside` are the other models, and the baseline, that are not shown to be inside its `min` and `max`.
+    """
 
     check: GateCheck
     subjects: list[SubjectJudgement]
     uncompared: int
+    rivals_outside: list[str]
 
     @property
     def failures(self) -> list[SubjectJudgement]:
@@ -95,45 +113,44 @@ class Judge:
 
     def judge(self, check: GateCheck) -> GateJudgement:
         """Return how the model under review stands against one gate."""
-        judgements = []
+        gate, judgements = check.spec, []
         for subject in check.subjects:
-            if readings := list(self._readings(check, subject)):
-                judgements.append(SubjectJudgement(subject, min(readings, key=lambda reading: reading.margin)))
+            is_compared = gate.max_regression is not None and not self._is_uncompared(check, subject)
+            if gate.min is None and gate.max is None and not is_compared:
+                continue
+            evaluation = self._evaluation(check, self.study.models[0], subject)
+            estimate = _estimate(check, evaluation)
+            readings = list(_against_limits(check, estimate))
+            if is_compared and estimate["value"] is not None:
+                readings += self._regressions(check, subject, estimate)
+            judgements.append(SubjectJudgement(subject, evaluation, min(readings, key=lambda reading: reading.margin)))
         judgements.sort(key=lambda judgement: judgement.reading.margin)
         uncompared = sum(self._is_uncompared(check, subject) for subject in check.subjects)
-        return GateJudgement(check, judgements, uncompared)
+        return GateJudgement(check, judgements, uncompared, list(self._rivals_outside(check)))
+
+    def _rivals_outside(self, check: GateCheck) -> Iterator[str]:
+        if check.spec.min is None and check.spec.max is None:
+            return
+        for rival in self.study.models[1:]:
+            estimates = (_estimate(check, self._evaluation(check, rival, subject)) for subject in check.subjects)
+            if not all(_is_inside(check, estimate) for estimate in estimates):
+                yield rival.name
+        if (baseline := self.study.baseline) is not None:
+            kept = (check.estimate_in_baseline(baseline, subject) for subject in check.subjects)
+            if not all(estimate is not None and _is_inside(check, estimate) for estimate in kept):
+                yield baseline_name(self.results)
 
     def _is_uncompared(self, check: GateCheck, subject: Segment | None) -> bool:
         baseline = self.study.baseline
         return check.spec.max_regression is not None and baseline is not None and check.is_pooled_in(baseline, subject)
 
-    def _estimate(self, check: GateCheck, model: ModelCases, subject: Segment | None) -> Estimate:
+    def _evaluation(self, check: GateCheck, model: ModelCases, subject: Segment | None) -> Evaluation:
         results = self.results[model.name]
         if subject is None or check.slice_name is None:
-            evaluation = results["test"]
-        elif subject.size >= check.least_rows and subject.name != OTHER:
-            evaluation = results["slices"][check.slice_name][subject.name]
-        else:
-            evaluation = evaluate_segments(self.study.context, model.test, [subject]).evaluation
-        # A segment without weight has no classes, and every one of its metrics gives that as its reason.
-        return check.estimate_in(evaluation) or evaluation["metrics"]["accuracy"]
-
-    def _readings(self, check: GateCheck, subject: Segment | None) -> Iterator[Reading]:
-        gate = check.spec
-        is_compared = gate.max_regression is not None and not self._is_uncompared(check, subject)
-        if gate.min is None and gate.max is None and not is_compared:
-            return
-        estimate = self._estimate(check, self.study.models[0], subject)
-        if (value := estimate["value"]) is None:
-            yield NoValue(estimate["reason"])
-            return
-        on_interval = gate.bound == "interval"
-        if gate.min is not None:
-            yield AgainstLimit(value, estimate["low"] if on_interval else value, gate.min, is_minimum=True)
-        if gate.max is not None:
-            yield AgainstLimit(value, estimate["high"] if on_interval else value, gate.max, is_minimum=False)
-        if is_compared:
-            yield from self._regressions(check, subject, estimate)
+            return results["test"]
+        if subject.size >= check.least_rows and subject.name != OTHER:
+            return results["slices"][check.slice_name][subject.name]
+        return evaluate_segments(self.study.context, model.test, [subject]).evaluation
 
     def _regressions(self, check: GateCheck, subject: Segment | None, estimate: Estimate) -> Iterator[Reading]:
         allowed = check.spec.max_regression or 0.0
@@ -144,8 +161,37 @@ class Judge:
         has_paired_test = subject is None and check.label is None
         for rival in self.study.models[1:]:
             paired = self.comparison["comparisons"][rival.name].get(check.spec.metric) if has_paired_test else None
-            loss = _loss(check, estimate, self._estimate(check, rival, subject), paired)
+            loss = _loss(check, estimate, _estimate(check, self._evaluation(check, rival, subject)), paired)
             yield AgainstReference(rival.name, loss, allowed)
+
+
+def _estimate(check: GateCheck, evaluation: Evaluation) -> Estimate:
+    """Return the gate's metric, or why there is none that a gate could go by."""
+    occurring = [label for label, row in evaluation["confusion"].items() if row]
+    if not occurring:
+        return evaluation["metrics"]["accuracy"]  # no weight: every metric gives that as its reason
+    if check.spec.metric in _OVER_CLASSES and len(occurring) < 2:
+        return {"value": None, "reason": "only one class occurs"}
+    return check.estimate_in(evaluation) or {"value": None, "reason": "the model does not have this metric"}
+
+
+def _against_limits(check: GateCheck, estimate: Estimate) -> Iterator[Reading]:
+    gate, on_interval = check.spec, check.spec.bound == "interval"
+    if (value := estimate["value"]) is None:
+        yield NoValue(estimate["reason"])
+        return
+    if gate.min is not None:
+        yield AgainstLimit(value, estimate["low"] if on_interval else value, gate.min, is_minimum=True)
+    if gate.max is None:
+        return
+    if not on_interval and gate.max < value <= estimate.get("noise_ceiling", -math.inf):
+        yield WithinNoise(value, gate.max, estimate["noise_ceiling"])
+    else:
+        yield AgainstLimit(value, estimate["high"] if on_interval else value, gate.max, is_minimum=False)
+
+
+def _is_inside(check: GateCheck, estimate: Estimate) -> bool:
+    return all(reading.margin >= -TOLERANCE for reading in _against_limits(check, estimate))
 
 
 def _loss(check: GateCheck, estimate: Estimate, reference: Estimate | None, paired: Difference | None) -> float | None:

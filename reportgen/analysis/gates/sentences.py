@@ -8,12 +8,14 @@ from reportgen.analysis.gates.judging import (
     GateJudgement,
     NoValue,
     SubjectJudgement,
+    WithinNoise,
 )
+from reportgen.analysis.plain_words import Names, capitalised, rate_clause
 from reportgen.results.report import GateResult
-from reportgen.wording import counted, exact, joined, named
+from reportgen.wording import counted, exact, in_sentence, joined, named, number, percent
 
 
-def result_of(judgement: GateJudgement) -> GateResult:
+def result_of(judgement: GateJudgement, names: Names) -> GateResult:
     """Return whether the gate passed, what it requires, and what was seen."""
     check, failures = judgement.check, judgement.failures
     public = [item for item in failures or judgement.subjects if not check.is_secret(item.subject)]
@@ -32,7 +34,39 @@ def result_of(judgement: GateJudgement) -> GateResult:
         )
     if judgement.uncompared:
         clauses.append(f"{counted(judgement.uncompared, 'value')} had too few rows in the baseline to be compared")
-    return {"passed": not failures, "name": _requirement(check), "text": "; ".join(clauses) + "."}
+    if check.skipped_rows:
+        share = check.skipped_rows / (check.skipped_rows + sum(segment.size for segment in check.segments))
+        clauses.append(f"smaller values, which hold {percent(share)} of the test rows, were not checked")
+    result: GateResult = {"passed": not failures, "name": _requirement(check), "text": "; ".join(clauses) + "."}
+    if failures:
+        result["in_plain_words"] = _in_plain_words(check, (public or failures)[0], names)
+    if judgement.rivals_outside:
+        result["rivals_outside"] = judgement.rivals_outside
+    return result
+
+
+def _in_plain_words(check: GateCheck, failure: SubjectJudgement, names: Names) -> str:
+    """Return the worst failure as a sentence, in counts of cases where the metric has such a form."""
+    label = in_sentence(check.metric.label)
+    if check.label is not None:
+        label += f" for {names.quoted(check.label)}"
+    if check.is_secret(failure.subject):
+        return f"Its {label} is outside the limit in a value of {check.slice_name} that has too few rows to be named."
+    counts = rate_clause(check.spec.metric, failure.evaluation, check.label, names)
+    match failure.reading:
+        case NoValue(reason):
+            clause = f"its {label} cannot be measured: {reason}"
+        case AgainstLimit() as reading:
+            limit = f"at {'least' if reading.is_minimum else 'most'} {_limit(reading.limit, check.metric.percent, '%')}"
+            figure = f"its {label} is {_against_limit(check, reading)}, and must be {limit}"
+            clause = figure if counts is None else f"{counts}: {figure}"
+        case _:
+            figure = f"its {label} is {_seen(check, failure)}"
+            clause = figure if counts is None else f"{counts}: {figure}"
+    if failure.subject is not None:
+        where = joined([f"{condition.column} is {named(condition.value)}" for condition in failure.subject.conditions])
+        clause = f"where {where}, {clause}"
+    return capitalised(clause) + "."
 
 
 def _requirement(check: GateCheck) -> str:
@@ -84,6 +118,9 @@ def _seen(check: GateCheck, judgement: SubjectJudgement) -> str:
             return f"undefined ({reason})"
         case AgainstLimit() as reading:
             return _against_limit(check, reading)
+        case WithinNoise(value, limit, ceiling):
+            figure, most = _beside(value, limit, check.metric.percent), number(ceiling, check.metric.percent)
+            return f"{figure}, but on so few rows chance alone gives a sound model up to {most}"
         case AgainstReference() as reading:
             return _against_reference(check, reading)
 

@@ -11,6 +11,7 @@ class Section:
     """A part of the page. `reading` is the sentence under its title, which says what this result means."""
 
     available: ClassVar[bool] = True
+    is_of_one_model: ClassVar[bool] = True  # of the model under review, which the heading then names
     title: str
     reading: str
     charts: list[Chart] = field(default_factory=list, kw_only=True)

@@ -8,9 +8,9 @@ from reportgen.outputs.curve_charts import NamedCurve, precision_recall_overlay,
 from reportgen.outputs.matrix import Matrix, confusion_matrix
 from reportgen.outputs.sections.base import Section, Unavailable
 from reportgen.outputs.view import Reference, View, defined
-from reportgen.results.estimates import Difference, value_in
+from reportgen.results.estimates import Difference, Outcome, value_in
 from reportgen.stats.metrics import METRICS
-from reportgen.wording import count, counted, named, number, value_of
+from reportgen.wording import apart, count, counted, named, value_of
 
 _TITLE = "Comparison"
 _MOST_CURVES = 8
@@ -18,13 +18,14 @@ _MOST_CURVES = 8
 
 @dataclass(frozen=True)
 class DifferenceRow:
-    """One metric: `ours` for the model under review and `theirs` for the other, both as shown."""
+    """One metric: `ours` for the model under review and `theirs` for the other, both as shown, and its `outcome`."""
 
     label: str
     metric: str
     ours: str
     theirs: str
     difference: Difference
+    outcome: Outcome | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class RivalMatrix:
 class ComparisonSection(Section):
     """The differences in the `leading` metrics are open, and those in the `others` collapsed."""
 
+    is_of_one_model = False
     leading: list[DifferenceGroup]
     others: list[DifferenceGroup]
     rivals: list[RivalMatrix]
@@ -77,7 +79,7 @@ def section(view: View) -> ComparisonSection | Unavailable:
     rivals = [
         RivalMatrix(name, confusion_matrix(view, model["test"], "counts"), model["decision"]["text"])
         for name, model in view.results["models"].items()
-        if name != view.name
+        if name not in (view.name, view.conclusion["recommended"])  # the first screen has that one
     ]
     return ComparisonSection(_TITLE, _reading(view), leading, others, rivals, charts=_charts(view))
 
@@ -105,17 +107,15 @@ def _remark(view: View, reference: Reference) -> str:
 
 
 def _rows(view: View, reference: Reference, metrics: list[str]) -> list[DifferenceRow]:
-    return [
-        DifferenceRow(
-            METRICS[name].label,
-            name,
-            ours=value_of(view.test["metrics"][name], METRICS[name].percent),
-            theirs=value_of(reference.metrics[name], METRICS[name].percent),
-            difference=reference.differences[name],
-        )
-        for name in metrics
-        if name in reference.differences
-    ]
+    rows = []
+    for name in [name for name in metrics if name in reference.differences]:
+        metric, outcome = METRICS[name], reference.outcome(name)
+        ours, theirs = view.test["metrics"][name], reference.metrics[name]
+        figures = value_of(ours, metric.percent), value_of(theirs, metric.percent)
+        if outcome not in (None, "no detectable difference"):  # what is called different must look different
+            figures = apart(defined(ours["value"]), defined(theirs["value"]), metric.percent)
+        rows.append(DifferenceRow(metric.label, name, *figures, reference.differences[name], outcome))
+    return rows
 
 
 def _fold_rows(view: View, reference: Reference) -> list[DifferenceRow]:
@@ -127,10 +127,11 @@ def _fold_rows(view: View, reference: Reference) -> list[DifferenceRow]:
         return []
     metric = METRICS[difference["metric"]]
     ours, theirs = (
-        number(defined(model["cross_validation"]["summary"][metric.name]["mean"]), metric.percent)
+        defined(model["cross_validation"]["summary"][metric.name]["mean"])
         for model in (view.model, view.results["models"][reference.name])
     )
-    return [DifferenceRow(f"{metric.label}, over folds", metric.name, ours, theirs, difference)]
+    figures = apart(ours, theirs, metric.percent)
+    return [DifferenceRow(f"{metric.label}, over folds", metric.name, *figures, difference, difference["outcome"])]
 
 
 def _charts(view: View) -> list[Chart]:

@@ -48,6 +48,7 @@ class FoldTables:
 class CrossValidationSection(Section):
     """`parts` has the evaluation on training, validation and test rows, and `resampled` is model: class: rows."""
 
+    is_of_one_model = False
     models: list[FoldTables]
     parts: dict[str, Evaluation]
     part_metrics: list[str]

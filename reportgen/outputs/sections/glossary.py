@@ -22,6 +22,7 @@ class Term:
 class GlossarySection(Section):
     """The `terms` are in the order of the table of metrics."""
 
+    is_of_one_model = False
     terms: list[Term]
 
 

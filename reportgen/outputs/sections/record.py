@@ -16,6 +16,7 @@ _MOST_INPUTS = 20
 class RecordSection(Section):
     """`spec` is YAML, as are the parameters and features of the `estimators`, which are by model."""
 
+    is_of_one_model = False
     inputs: list[InputRecord]
     unlisted_inputs: int
     spec: str

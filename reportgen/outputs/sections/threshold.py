@@ -8,7 +8,7 @@ from reportgen.outputs.curve_charts import threshold_line
 from reportgen.outputs.sections.base import Section, Unavailable
 from reportgen.outputs.view import View
 from reportgen.results.curves import OperatingPoint
-from reportgen.wording import percent, rounded
+from reportgen.wording import percent
 
 _TITLE = "Threshold"
 _RATES: dict[Literal["recall", "precision", "f1", "false_positive_rate"], str] = {
@@ -27,12 +27,6 @@ class ThresholdChoice:
     name: str
     point: OperatingPoint
     is_in_use: bool = False
-
-    @property
-    def threshold(self) -> str:
-        """The threshold with all its digits, so that it can be copied into a spec."""
-        value = self.point["threshold"]
-        return str(int(value) if value % 1 == 0 else value)
 
 
 @dataclass(frozen=True)
@@ -99,7 +93,7 @@ def _chart(view: View, selected: OperatingPoint) -> Chart:
     figures = [f"{label} {percent(rate)}" for name, label in _RATES.items() if (rate := selected[name]) is not None]
     return Chart(
         "Rates as the threshold moves",
-        f"Rates against the threshold. At {rounded(selected['threshold'])}: {', '.join(figures)}.",
+        f"Rates against the threshold. At {view.threshold_text(selected['threshold'])}: {', '.join(figures)}.",
         Axis("Threshold", (x[0], x[-1])),
         Axis("Rate", percent=True),
         [*lines, *threshold_line(view, 1)],

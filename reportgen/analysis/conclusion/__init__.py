@@ -1,0 +1,1 @@
+"""The conclusion: `rivals` weighs the comparisons, `deciding` picks the outcome, and `sentences` words it."""
