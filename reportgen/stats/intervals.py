@@ -42,6 +42,7 @@ class Statistic:
     limits: Callable[[float], Interval]  # of the critical value
     influence: Influence | None = None  # None: there is no paired test
     by_cell: bool = False  # the influence depends on the actual and predicted class alone
+    noise_ceiling: Callable[[float], float] | None = None  # of the confidence: how high chance alone takes an error
 
     def interval(self, confidence: float, grouped: bool = False) -> Interval:
         """Return the two-sided interval, which always holds the value."""
