@@ -36,12 +36,12 @@ else:
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("breast_cancer", "of “malignant”"),
+        ("breast_cancer", "but it misses its target: recall of at least 98%"),
         ("churn", "better than “old”"),
-        ("cider", "use “camera” with a threshold"),
+        ("cider", "Use “camera”, with a threshold"),
         ("digits", "in 10 classes"),
         ("resampling", "of “fraud”"),
-        ("supermarket", "use “scanner” with a threshold"),
+        ("supermarket", "Use “scanner”, with a threshold"),
     ],
 )
 def test_each_example_builds(name, words):

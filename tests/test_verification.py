@@ -135,4 +135,4 @@ def test_format_1_opens_in_every_release():
     assert compared["baseline_comparison"]["roc_auc"]["value"] == pytest.approx(0)
     assert "baseline_data_differs" not in str(compared["findings"])
     assert cli("index", ".").exit_code == 0
-    assert "1.0 The gate passed intact 60" in Page(Path("index.html").read_text("utf-8")).text
+    assert "1.0 – The gate passed intact 60" in Page(Path("index.html").read_text("utf-8")).text

@@ -1,9 +1,10 @@
 """Draw a Chart with matplotlib, as a small SVG whose text stays text, or as a PNG for email."""
 
+import contextlib
 import io
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -45,12 +46,10 @@ class _Scale:
 
 
 def draw(chart: Chart, file_format: Literal["svg", "png"]) -> bytes:
-    """Return the picture. It has matplotlib's defaults, whatever the user's are, so its bytes are the same anywhere."""
+    """Return the picture, whose bytes are the same anywhere."""
     buffer = io.BytesIO()
-    with _lock, matplotlib.rc_context():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
-        figure = plotted(chart).figure
+    with plotted(chart) as axes:
+        figure = axes.figure
         assert isinstance(figure, Figure)
         if file_format == "png":
             figure.savefig(buffer, format="png", metadata={"Software": None}, dpi=200)
@@ -59,8 +58,16 @@ def draw(chart: Chart, file_format: Literal["svg", "png"]) -> bytes:
     return _compact(buffer.getvalue().decode()).encode()
 
 
-def plotted(chart: Chart) -> Axes:
-    """Return matplotlib axes that show the chart, until the next is plotted."""
+@contextlib.contextmanager
+def plotted(chart: Chart) -> Iterator[Axes]:
+    """Yield matplotlib axes that show the chart, under matplotlib's defaults whatever the user's are."""
+    with _lock, matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)
+        yield _axes_showing(chart)
+
+
+def _axes_showing(chart: Chart) -> Axes:
     x = _scale(chart.x, [series.x for series in chart.series])
     y = _scale(chart.y, [part for series in chart.series for part in (series.y, series.low, series.high)])
     # Fixed places for the axes, title and labels spare matplotlib from measuring every text to lay them out.

@@ -4,6 +4,7 @@ import hashlib
 from concurrent.futures import Executor
 from datetime import datetime
 from email import policy
+from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime
 from pathlib import Path
@@ -30,7 +31,8 @@ def message(view: View, page: str, folder: Path | None, painter: Executor | None
     chart = mail_chart(view)
     gallery, content_id = Gallery([chart], "png", painter), f"figure.{digest}@reportgen.invalid"
     mail = EmailMessage(_POLICY)
-    mail["Subject"] = _subject(view)
+    # Encoded whole: word by word, some Python releases double or drop the space at a fold.
+    mail.set_raw("Subject", Header(_subject(view), header_name="Subject").encode())
     mail["Date"] = format_datetime(datetime.fromisoformat(view.results["provenance"]["created"]))
     mail["X-Unsent"] = "1"
     mail.set_content(

@@ -63,9 +63,32 @@ def test_candidates_and_the_picker_hold_the_counts_at_their_thresholds():
         assert [row[key] for key in ("tn", "fp", "fn", "tp")] == expected
 
 
-def test_labels_that_contradict_the_scores_decide_and_are_reported():
-    table = scored().assign(said=lambda table: (table.s > 0.2).astype(int))
-    found = results(table, {"score": "s", "prediction": "said"})
-    assert "prediction_disagrees" in codes(found)
-    assert first(found)["threshold"] is None
-    assert values(first(found)["test"])["accuracy"] == pytest.approx((table.said == table.y).mean())
+def test_labels_that_one_cut_off_explains_report_it():
+    table = scored().assign(said=lambda table: (table.s >= 0.27).astype(int))
+    built = results(table, {"score": "s", "prediction": "said"})
+    assert "prediction_disagrees" not in codes(built)
+    cut_off = first(built)["threshold"]
+    assert (table.s >= cut_off).equals(table.said == 1)
+    assert first(built)["decision"]["text"].endswith(f"They flag the scores that reach {cut_off:.2f}.")
+    overruled = results(table, {"score": "s", "prediction": "said", "threshold": 0.6})
+    assert f"The saved labels follow a cut-off of about {cut_off:.2f}." in str(overruled["findings"])
+
+
+def test_labels_that_no_cut_off_explains_decide_and_are_weighed_by_count():
+    table = pd.DataFrame({"y": [1, 0, 1, 0], "s": [0.9, 0.1, 0.8, 0.2], "p": [1, 0, 0, 1], "n": [2990, 6990, 10, 10]})
+    built = results(table, {"score": "s", "prediction": "p"}, count="n")
+    assert "In 0.2% of the rows" in str(built["findings"])
+    assert first(built)["threshold"] is None
+    assert values(first(built)["test"])["accuracy"] == pytest.approx(0.998)
+
+
+def test_a_sixth_is_printed_so_that_it_flags_the_same_rows():
+    rows = pd.DataFrame({"y": [0] * 5 + [1] * 5, "s": [0.16] * 5 + [1 / 6] * 5})
+    model = first(results({"validation": rows, "test": rows}, {"score": "s", "threshold": {"maximize": "f1"}}))
+    assert (model["threshold"], model["decision"]["plain_threshold"]) == (1 / 6, 0.166)
+
+
+def test_a_printed_threshold_does_not_reach_a_single_precision_score_below_it():
+    rows = pd.DataFrame({"y": [0, 1] * 5, "s": np.array([0.7, 0.75] * 5, np.float32)})
+    model = first(results({"validation": rows, "test": rows}, {"score": "s", "threshold": {"maximize": "f1"}}))
+    assert model["decision"]["plain_threshold"] == 0.75

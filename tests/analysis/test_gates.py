@@ -9,6 +9,7 @@ TABLE = pd.DataFrame(
     [("a", 1, 1, 90), ("a", 1, 0, 10), ("b", 1, 1, 50), ("b", 1, 0, 50), ("c", 1, 0, 2), ("c", 0, 0, 2)],
     columns=["g", "y", "p", "n"],
 )
+SKIPPED = "; smaller values, which hold 2.0% of the test rows, were not checked."
 
 
 @pytest.mark.parametrize(
@@ -88,4 +89,12 @@ def test_a_regression_by_slice_and_class_is_against_the_same_rows_of_each_rival(
     gate = {"metric": "recall", "max_regression": 0.1, "slice": "g", "class": 1, "min_rows": 5}
     models = {"new": {"prediction": "p"}, "same": {"prediction": "p"}, "old": {"prediction": "old"}}
     (judged,) = results(table, models=models, count="n", gates=[gate])["gates"]
-    assert judged["text"].endswith("at most 10 points worse; it is 50.0 points worse than “old” in “b”.")
+    assert judged["text"].endswith("at most 10 points worse; it is 50.0 points worse than “old” in “b”" + SKIPPED)
+
+
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "f1_macro"])
+def test_an_average_over_classes_cannot_pass_on_one_class(metric):
+    table = pd.DataFrame({"y": [0] * 50, "p": [0] * 50})
+    (judged,) = results(table, {"prediction": "p"}, gates=[{"metric": metric, "min": 0.8}])["gates"]
+    assert not judged["passed"]
+    assert judged["text"].endswith("it is undefined (only one class occurs).")

@@ -183,7 +183,9 @@ def test_the_mail_shows_the_roc_curve_or_the_headline(view):
 def test_the_index_draws_oldest_first_by_time():
     def entry(day, value):
         estimate = {"value": value, "low": value - 0.1, "high": value + 0.05}
-        return Entry("r", "r", "T", f"2024-01-0{day}T00:00:00Z", None, Headline(9, {"recall": estimate}, None, True))
+        return Entry(
+            "r", "r", "T", f"2024-01-0{day}T00:00:00Z", None, Headline(9, {"recall": estimate}, None, True, None)
+        )
 
     (history,) = histories_of([entry(2, 0.6), entry(5, 0.9), entry(1, 0.5)])
     (figure,) = history.charts
@@ -197,7 +199,8 @@ def test_the_index_draws_oldest_first_by_time():
 
 def drawn(mark):
     x = Axis("across", (0, 4), ticks=[Tick(1, "one")])
-    return drawing.plotted(Chart("Title", "Alt", x, Axis("up", percent=True), [mark]))
+    with drawing.plotted(Chart("Title", "Alt", x, Axis("up", percent=True), [mark])) as axes:
+        return axes
 
 
 def test_drawing_puts_each_axis_in_its_place():

@@ -19,7 +19,11 @@ def test_the_index_lists_links_and_checks_each_report(monkeypatch):
         done = cli("index", "archive")
     page = Page(Path("archive/index.html").read_text("utf-8"))
     assert [unquote(link["href"]) for link in page.all("a")] == ["./c.html", "./2024/b.html", "./a #1.html"]
-    for row in ("1970-01-03 00:00 v2 – altered – –", "v1 The gate failed intact 400", "v0 The gate passed intact 400"):
+    for row in (
+        "1970-01-03 00:00 v2 – – altered – –",
+        "v1 gate failed The gate failed intact 400",
+        "v0 useful The gate passed intact 400",
+    ):
         assert row in page.text
     assert "ROC AUC over time" in page.text
     assert done.stdout.splitlines()[:3] == [
@@ -57,5 +61,7 @@ def test_each_number_stands_under_its_name():
     intact, unreadable = (without_ranges(tables(part)["1 report"]) for part in html.split("<section>")[1:])
     row = dict(zip(*intact, strict=True))
     assert [row[name] for name in ("Integrity", "Rows", "Accuracy", "F1")] == ["intact", "100", "75.0%", "70.6%"]
-    assert unreadable[1] == ["cut.html", "", "–", "–", "altered", "–"]
+    assert unreadable[1] == ["cut.html", "", "–", "–", "–", "altered", "–"]
+    assert row["Conclusion"] == "useful"
+    assert "The model is clearly better than always answering “well”. It is right 75.0%" in Page(html).text
     assert "1 report changed after being built" in html

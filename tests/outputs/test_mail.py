@@ -58,15 +58,20 @@ def test_what_the_message_says(view):
     view.results["gates"] = [{"passed": False, "text": "Too low."}, {"passed": True, "text": "Fine."}]
     view.results["findings"] = [{"severity": "warning", "code": "leak", "text": "A leak."}]
     mail = email.message_from_bytes(message(view, "<p>", None, None), policy=email.policy.default)
-    assert (mail["Subject"], mail["Date"]) == ("Triage: 1 of 2 gates failed", "Tue, 14 Nov 2023 22:13:20 +0000")
+    assert (mail["Subject"], mail["Date"]) == (
+        "Triage: The model is not clearly better than always answering “ill”",
+        "Tue, 14 Nov 2023 22:13:20 +0000",
+    )
     text = Page(mail.get_body(("html",)).get_content()).text
-    assert "1 of 2 gates failed Too low. Triage 100 test rows" in text
+    assert "{headline} {reason} Next: Its scores do rank".format(**view.conclusion) in text
+    assert text.index("before you use it: threshold: {minimize: expected_cost}") < text.index("100 test rows")
+    assert "1 of 2 gates failed Failed: Too low. Of 40 cases of “ill”" in text
     assert "Accuracy of all answers are right 75.0% 65.7% to 82.5%" in text
     assert "Warning: A leak. ROC curve" in text
 
 
-@pytest.mark.parametrize(("passed", "colour"), [(True, "#17613a"), (False, "#9c1f14")], ids=["green", "red"])
-def test_the_banner_has_the_colour_of_the_gates(view, passed, colour):
-    view.results["gates"] = [{"passed": passed, "text": "A gate."}]
+@pytest.mark.parametrize(("outcome", "colour"), [("better", "#17613a"), ("trade_off", "#1f5c99"), ("worse", "#9c1f14")])
+def test_the_banner_has_the_colour_of_the_outcome(view, outcome, colour):
+    view.results["conclusion"]["outcome"] = outcome
     mail = email.message_from_bytes(message(view, "<p>", None, None), policy=email.policy.default)
     assert Page(mail.get_body(("html",)).get_content()).all("td")[0]["style"].endswith(f"color:{colour}")

@@ -164,7 +164,8 @@ def test_slices(view, weak, verdict):
 def test_the_first_screen(view):
     view.results["gates"] = [{"passed": False, "text": "Too low."}, {"passed": True, "text": "Fine."}]
     text = text_of(view)
-    assert "✕ 1 of 2 gates failed Too low. Triage 100 test rows · 2023-11-14" in text
+    assert "Triage 100 test rows · 2023-11-14 The model is not clearly better than always answering “ill”." in text
+    assert "✕ 1 of 2 gates failed Too low." in text
     assert "1 gate that passed Fine." in text
     assert "Recall 75% 60% to 86% of “ill” cases are caught" in text
     assert "✓" not in text
@@ -209,7 +210,8 @@ def test_with_rivals_each_sentence_names_its_model(grid):
     assert "Cross-validation of rival Over the rival's folds" in text
     assert "After oversampling, model's probabilities" in text
     assert "After undersampling, rival's probabilities" in text
-    assert "“ model ” under review" in text
+    assert "model under review" in text
+    assert "Calibration of “ model ”" in text
 
 
 @pytest.mark.parametrize(("dirty", "state"), [(True, "with uncommitted changes"), (False, "clean")])

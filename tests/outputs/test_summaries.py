@@ -9,7 +9,23 @@ from reportgen.outputs import summaries
 from tests.outputs.pages import HOSTILE, KINDS
 from tests.support import Page, report, scored
 
-OUR_TAGS = {"h3", "p", "ul", "li", "strong", "table", "thead", "tbody", "tr", "th", "td", "details", "summary", "sub"}
+OUR_TAGS = {
+    "h3",
+    "p",
+    "ul",
+    "li",
+    "strong",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "th",
+    "td",
+    "details",
+    "summary",
+    "sub",
+    "code",
+}
 
 
 def rendered(markdown):
@@ -22,15 +38,16 @@ def test_markdown_renders_with_our_markup_alone(built, kind):
     page = Page(rendered(markdown))
     assert re.match(r"<!-- reportgen:\w+ -->\n", markdown)
     assert {tag for tag, _ in page.tags} <= OUR_TAGS
-    assert len(page.all("table")) == 3
-    assert " ".join(built(kind).results["verdict"]) in page.text.replace("\u2060", "")
+    assert len(page.all("table")) == 3 + bool(built(kind).results["comparisons"])
+    text = page.text.replace("\u2060", "")
+    assert [sentence for sentence in built(kind).results["verdict"] if sentence not in text] == []
 
 
 def test_labels_break_no_table_and_mention_nobody(built):
     html = rendered(built("hostile, with a failed gate").markdown)
     assert "@octocat" not in html
     assert "#12" not in html
-    matrix = Page(html.split("<table>")[2].partition("</table>")[0])
+    matrix = Page(html.split("<table>")[3].partition("</table>")[0])
     assert (len(matrix.all("th")), len(matrix.all("td"))) == (3, 6)
 
 
@@ -56,23 +73,34 @@ GATES = [{"passed": False, "name": "High", "text": "Too low."}, {"passed": True,
 def test_what_the_markdown_says(rivals):
     rivals.results.update(title="Triage", gates=GATES)
     lines = summaries.markdown(rivals, None).splitlines()
-    assert lines[1:4] == ["### ❌ Triage: 1 of 2 gates failed", "", "- **Failed:** Too low."]
-    assert "| Metric | Value | 95% interval | Against “old” |" in lines
+    assert lines[1] == "### ✅ Triage: “new” is better than “old”."
+    assert lines[5:8] == ["**Next:** Use “new”, with a threshold of 0.5.", "", "- **Failed:** Too low."]
+    assert "| old | 60.0% | 50% | 50% | 50% | 0.750 |" in lines
+    assert "| Metric | new | 95% interval | Against “old” |" in lines
     (accuracy,) = [line for line in lines if line.startswith("| Accuracy")]
     assert re.fullmatch(r".* \*\*75.0%\*\* \| 65.7% to 82.5% \| \\\+15.0 points \(.*\), \*\*better\*\* \|", accuracy)
     assert {"| Actual ↓ Predicted → | ill | well |", "| ill | **30** | 10 |", "- Fine."} <= set(lines)
-    rivals.results["gates"] = GATES[1:]
-    assert "### ✅ Triage: the gate passed" in summaries.markdown(rivals, None)
+    rivals.results["conclusion"]["next_step"] = "Set `threshold: {a: b}` for “`x` @y”."
+    assert "Set <code>threshold: {a: b}</code> for “`x` @\u2060y”." in rendered(summaries.markdown(rivals, None))
 
 
 def test_what_the_terminal_says(view):
     notes = [{"severity": "note", "code": f"c{index}", "text": "Two\nlines."} for index in range(5)]
-    view.results.update(gates=GATES, verdict=["It works."], findings=notes)
+    view.results.update(gates=GATES, findings=notes)
     view.results["provenance"]["models"]["model"]["ranking_error_bound"] = 2e-5
-    gates, opening, headline, findings, grid = (part.splitlines() for part in summaries.terminal(view).split("\n\n"))
-    assert (gates, opening) == (["FAILED: 1 of 2 gates failed", "  Too low."], ["Triage", "It works."])
+    conclusion, gates, opening, headline, findings, grid = (
+        part.splitlines() for part in summaries.terminal(view).split("\n\n")
+    )
+    assert (gates, opening) == (["1 of 2 gates failed:", "  Too low."], ["Triage", *view.conclusion["details"]])
+    assert conclusion[0].startswith("FAILED: ")
     assert " ".join(headline[1].split()) == "Accuracy 75.0% (65.7% to 82.5%)"
     assert findings[2:] == ["note [c2]: Two lines.", "2 more findings are on the page."]
     assert grid[0].endswith("is 2.0e-05.")
     view.results["gates"] = GATES[1:]
-    assert summaries.terminal(view).startswith("PASSED: The gate passed\n\nTriage\n")
+    assert "\n\nThe gate passed.\n\nTriage\n" in summaries.terminal(view)
+    assert "FAILED" not in summaries.terminal(view)
+
+
+def test_the_terminal_sets_models_side_by_side(rivals):
+    lines = [" ".join(line.split()) for line in summaries.terminal(rivals).splitlines()]
+    assert lines[lines.index("new old") + 1] == "Accuracy 75.0% (65.7% to 82.5%) 60.0% (50.2% to 69.1%)"

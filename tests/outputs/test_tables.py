@@ -7,8 +7,8 @@ from tests.outputs.reading import answers, html_of, hundred, section, tables, vi
 from tests.support import Page
 
 
-def shown(view, name):
-    return {caption: without_ranges(rows) for caption, rows in tables(html_of(view, name)).items()}
+def shown(view, *names):
+    return {caption: without_ranges(rows) for caption, rows in tables(html_of(view, *names)).items()}
 
 
 def by_class(matrix):
@@ -126,11 +126,23 @@ def test_of_a_large_grid_the_best_are_shown(grid):
 def test_the_comparison_with_a_rival(rivals):
     page = shown(rivals, "comparison")
     assert page["Differences, with 95% intervals"][:3] == [
-        ["Metric", "This model", "The other", "Difference", "Verdict"],
+        ["Metric", "new", "The other", "Difference", "Verdict"],
         ["Against old (fixes 15 rows, breaks 0)"],
         ["Accuracy", "75.0%", "60.0%", "+15.0 points", "better p < 0.001"],
     ]
     assert by_class(page["old"])["ill", "well"] == "20 false negative"
+
+
+def test_the_models_side_by_side_and_the_recommended_ones_matrix():
+    built = hundred(models={"old": {"score": "old"}, "new": {"score": "s", "threshold": 0.6}})
+    page = shown(view_of(built))
+    assert [[*row[:3], row[-1]] for row in page["The models side by side"]] == [
+        ["Model", "Accuracy", "Recall", "Threshold"],
+        ["old under review", "60.0%", "50%", "0.5"],
+        ["new recommended", "75.0%", "75%", "0.6"],
+        ["Always “well”", "60.0%", "", ""],
+    ]
+    assert by_class(page["The recommended model, “new”"])["ill", "well"] == "10 false negative"
 
 
 def test_the_comparison_over_folds(rivals):

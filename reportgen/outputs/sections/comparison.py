@@ -131,7 +131,7 @@ def _fold_rows(view: View, reference: Reference) -> list[DifferenceRow]:
         for model in (view.model, view.results["models"][reference.name])
     )
     figures = apart(ours, theirs, metric.percent)
-    return [DifferenceRow(f"{metric.label}, over folds", metric.name, *figures, difference, difference["outcome"])]
+    return [DifferenceRow(f"{metric.label}, over folds", metric.name, *figures, difference, difference.get("outcome"))]
 
 
 def _charts(view: View) -> list[Chart]:
