@@ -51,7 +51,8 @@ def verify(report: Path, rebuild: Rebuild | None = None) -> Verification:
 def _reproduce(stored: Results, rebuild: Rebuild) -> Verification:
     from reportgen import pipeline
     from reportgen.planning import make_plan
-    from reportgen.results.changes import changes, is_of_release_1
+    from reportgen.results.changes import changes
+    from reportgen.results.release_1 import is_of_release_1
     from reportgen.spec.load import load_spec
 
     loaded = replace(load_spec(rebuild.spec), as_release_1=is_of_release_1(stored))
@@ -63,11 +64,12 @@ def _reproduce(stored: Results, rebuild: Rebuild) -> Verification:
         if now.get(name, then[name]) != then[name]
     ]
     differences = changes(stored, fresh)
-    if not differences:
-        return Verification(
-            True, [*notes, "Reproduced: the inputs have the recorded hashes and give the same numbers."]
-        )
-    return Verification(False, [*notes, "FAILED: this differs from the report:", *_listed(differences)])
+    if differences.by_newer_methods:
+        notes += ["Computed by a newer method:", *_listed(differences.by_newer_methods)]
+    if differences.unexplained:
+        return Verification(False, [*notes, "FAILED: this differs from the report:", *_listed(differences.unexplained)])
+    numbers = "the same numbers, but for those" if differences.by_newer_methods else "the same numbers"
+    return Verification(True, [*notes, f"Reproduced: the inputs have the recorded hashes and give {numbers}."])
 
 
 def _listed(texts: list[str]) -> list[str]:

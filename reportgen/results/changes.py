@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from reportgen.errors import quoted
 from reportgen.results.provenance import InputRecord
+from reportgen.results.release_1 import NewerMethods, Path, is_of_release_1
 from reportgen.results.report import Results
 
-Path = tuple[str, ...]
 # Sentences follow from the numbers, and other versions may word them otherwise.
 _SENTENCES = {"verdict", "text", "name", "reason", "method", "scheme", "findings"}
 _RECORDED_COUNTS = ("test_labels_sha256", "rows_dropped", "class_counts", "seeds")
@@ -41,18 +41,27 @@ class Change:
         return f"{'/'.join(self.path)}: was {_brief(self.old)}, is {_brief(self.new)}"
 
 
-def is_of_release_1(results: Results) -> bool:
-    """Return whether release 1 made these results."""
-    return results["provenance"]["versions"].get("reportgen", "?").startswith("1.")
+@dataclass(frozen=True)
+class Changes:
+    """The differences in words: those that a newer method accounts for, and the rest."""
+
+    by_newer_methods: list[str]
+    unexplained: list[str]
 
 
-def changes(stored: Results, fresh: Results) -> list[str]:
-    """Return each difference in words. With the same software everything must agree; else, every number."""
+def changes(stored: Results, fresh: Results) -> Changes:
+    """Return what differs. With the same software everything is compared; else, every number."""
     old, new = stored["provenance"], fresh["provenance"]
     is_same_software = old["versions"] == new["versions"]
     in_spec = _compare(_without_locations(old["spec"]), _without_locations(new["spec"]), ("spec",), strict_levels=0)
-    in_results = _compare(_recomputable(stored), _recomputable(fresh), (), math.inf if is_same_software else 0)
-    return [*_changed_inputs(old["inputs"], new["inputs"]), *map(str, in_spec), *map(str, in_results)]
+    found = Changes([], [*_changed_inputs(old["inputs"], new["inputs"]), *map(str, in_spec)])
+    methods = NewerMethods(stored, fresh)
+    for change in _compare(_recomputable(stored), _recomputable(fresh), (), math.inf if is_same_software else 0):
+        if is_of_release_1(stored) and methods.explain(change.path):
+            found.by_newer_methods.append(str(change))
+        else:
+            found.unexplained.append(str(change))
+    return found
 
 
 def _recomputable(results: Results) -> dict[str, object]:
