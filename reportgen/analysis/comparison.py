@@ -95,7 +95,10 @@ def _judged(
 
 def _complete_folds(model: ModelCases) -> CrossValidation | None:
     validation = model.prediction.cross_validation
-    return None if validation is None or validation.best.failure else validation
+    if validation is None:
+        return None
+    judged = validation.judged_at(model.decision.threshold)
+    return None if judged.best.failure else judged
 
 
 def _on_folds(context: Context, reviewed: ModelCases, rivals: list[ModelCases]) -> dict[str, FoldDifference]:

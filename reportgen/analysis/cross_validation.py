@@ -9,7 +9,7 @@ from reportgen.analysis.class_balance import shown_classes
 from reportgen.analysis.evaluation import drawn, estimate, row_count
 from reportgen.core.cases import ModelCases
 from reportgen.core.context import Context
-from reportgen.core.folds import CrossValidation, Fold, Trial
+from reportgen.core.folds import CrossValidation, Fold, Trial, depends_on_threshold
 from reportgen.findings import Finding, warning
 from reportgen.results.cross_validation import CandidateResult, CrossValidationResult, FoldCurves, FoldResult, Spread
 from reportgen.results.model import TrainingBlock
@@ -33,29 +33,35 @@ def analyse(context: Context, model: ModelCases) -> Analysis[TrainingBlock]:
     block: TrainingBlock = {}
     if resampled := model.prediction.resampled:
         block["resampled"] = {label: row_count(rows) for label, rows in resampled.items()}
-    validation = model.prediction.cross_validation
-    if validation is None:
+    search = model.prediction.cross_validation
+    if search is None:
         return Analysis(block)
+    validation = search.judged_at(model.decision.threshold)
+    has_grid, is_by_rule = len(search.trials) > 1, model.decision.result["by"] == "rule"
+    compared = search if has_grid else validation  # a grid's scores stay those that the choice was made on
     fold_results, statistics, heights = [], [], []
     for fold, output in zip(validation.folds.folds, validation.outputs, strict=True):
         tally = None if output is None else validation.scorer.tally(fold, output)
-        fold_results.append(_fold_result(context, validation.scorer.metric, fold, tally))
+        fold_results.append(_fold_result(context, validation.scorer.metric, fold, tally, is_by_rule))
         if tally is not None and tally.confusion.total:
             statistics.append(METRICS[validation.scorer.metric].overall(tally))
             heights.append(_roc_heights(tally))
     result: CrossValidationResult = {
         "metric": validation.scorer.metric,
-        "chosen": validation.chosen,
-        "candidates": [_candidate(context, validation, trial) for trial in validation.trials],
+        "chosen": compared.chosen,
+        "candidates": [_candidate(context, compared, trial) for trial in compared.trials],
         "scheme": validation.folds.scheme,
         "folds": fold_results,
         "summary": _summary(fold_results),
     }
+    if is_by_rule:
+        result["settled_threshold"] = model.decision.result["plain_threshold"]
+        result["searched_at_default_cut_off"] = has_grid and depends_on_threshold(validation.scorer.metric)
     known_heights = [height for height in heights if height is not None]
     if len(known_heights) == len(fold_results):
         result["roc"] = _fold_curves(known_heights)
     block["cross_validation"] = result
-    findings = [*_fold_failed(validation), *_class_too_rare(context, validation)]
+    findings = [*_fold_failed(compared), *_class_too_rare(context, validation)]
     defined = [statistic for statistic in statistics if isinstance(statistic, Statistic)]
     if len(defined) == len(fold_results):
         first_repeat = defined[: len(defined) // context.spec.folds_or_default.repeats]
@@ -90,7 +96,9 @@ def _candidate(context: Context, validation: CrossValidation, trial: Trial) -> C
     return candidate
 
 
-def _fold_result(context: Context, deciding_metric: str, fold: Fold, tally: Tally | None) -> FoldResult:
+def _fold_result(
+    context: Context, deciding_metric: str, fold: Fold, tally: Tally | None, is_by_rule: bool
+) -> FoldResult:
     if tally is None:
         return {"name": fold.name, "rows": len(fold.held_out), "metrics": {}}
     if not tally.confusion.total:
@@ -102,6 +110,9 @@ def _fold_result(context: Context, deciding_metric: str, fold: Fold, tally: Tall
         for metric in metrics
         if not metric.unmet(tally.task)
     }
+    for name, figure in estimates.items():
+        if is_by_rule and depends_on_threshold(name) and "method" in figure:
+            figure["method"] += ", at the settled threshold"
     return {"name": fold.name, "rows": tally.confusion.rows, "metrics": estimates}
 
 

@@ -16,6 +16,11 @@ from reportgen.stats.tally import RowsTally, Tally
 FoldScore = float | Undefined
 
 
+def depends_on_threshold(metric: str) -> bool:
+    """Return whether a metric judges the model's answers, and not its scores alone."""
+    return metric == "net_benefit" or {"scores", "probabilities"}.isdisjoint(METRICS[metric].needs)
+
+
 @dataclass(frozen=True)
 class Fold:
     """The dataset's rows that one fit learns from, and those that it is scored on."""
@@ -109,3 +114,14 @@ class CrossValidation:
     def best(self) -> Trial:
         """The chosen trial."""
         return self.trials[self.chosen]
+
+    def judged_at(self, threshold: float | None) -> "CrossValidation":
+        """Return the chosen trial alone, scored at the threshold in use, which a rule settles only after the folds."""
+        scorer, trial = replace(self.scorer, threshold=threshold), self.best
+        if threshold != self.scorer.threshold and depends_on_threshold(scorer.metric):
+            scores = [
+                score if output is None else scorer.score(fold, output)
+                for fold, output, score in zip(self.folds.folds, self.outputs, trial.scores, strict=True)
+            ]
+            trial = replace(trial, scores=scores)
+        return replace(self, scorer=scorer, trials=[trial], chosen=0)

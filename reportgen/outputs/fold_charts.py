@@ -89,7 +89,8 @@ def _grid_chart(result: CrossValidationResult) -> Chart:
         Series("dots", [shown.index(result["chosen"])], [chosen["mean"]], "Chosen", CONTRAST, size=1.6),
     ]
     alt = f"The chosen candidate has {described_params(chosen['params'])}. {_scores_in_words(result)}"
-    return Chart("The grid", alt, _candidate_axis(result, shown), _score_axis(result), series)
+    title = "The grid, at the default cut-off" if result.get("searched_at_default_cut_off") else "The grid"
+    return Chart(title, alt, _candidate_axis(result, shown), _score_axis(result), series)
 
 
 def _candidate_axis(result: CrossValidationResult, shown: list[int]) -> Axis:

@@ -40,7 +40,11 @@ class FoldCurves(TypedDict):
 
 
 class CrossValidationResult(TypedDict):
-    """`folds`, `summary` and `roc` describe the candidate at the index `chosen`."""
+    """`folds`, `summary` and `roc` describe the candidate at the index `chosen`, at the threshold in use.
+
+    `settled_threshold` is that threshold if a rule settled it. A grid is searched before that, so its candidates'
+    scores are `searched_at_default_cut_off` if their metric depends on a threshold.
+    """
 
     metric: str
     chosen: int
@@ -49,3 +53,5 @@ class CrossValidationResult(TypedDict):
     folds: list[FoldResult]
     summary: dict[str, Spread]
     roc: NotRequired[FoldCurves]
+    settled_threshold: NotRequired[float]
+    searched_at_default_cut_off: NotRequired[bool]

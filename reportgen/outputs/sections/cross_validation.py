@@ -1,6 +1,8 @@
 """Folds, the grid, and training rows against test rows."""
 
+import math
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 from reportgen.outputs.fold_charts import described_params, fold_charts, shown_candidates
@@ -9,7 +11,7 @@ from reportgen.outputs.view import View
 from reportgen.results.cross_validation import CandidateResult, CrossValidationResult, FoldResult
 from reportgen.results.estimates import Evaluation, RowCount
 from reportgen.stats.metrics import BRIEF, METRICS
-from reportgen.wording import counted, in_sentence, number
+from reportgen.wording import counted, in_sentence, named, number
 
 _TITLE = "Cross-validation"
 _MOST_FOLD_COLUMNS = 10
@@ -19,7 +21,7 @@ _PARTS: dict[Literal["train", "validation", "test"], str] = {
     "validation": "validation",
     "test": "test",
 }
-Standing = Literal["chosen", "left out", "within noise", "worse"]
+Standing = Literal["chosen", "tied", "left out", "within noise", "worse"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class CrossValidationSection(Section):
     """`parts` has the evaluation on training, validation and test rows, and `resampled` is model: class: rows."""
 
     is_of_one_model = False
+    overfitting: str
     models: list[FoldTables]
     parts: dict[str, Evaluation]
     part_metrics: list[str]
@@ -75,7 +78,8 @@ def section(view: View) -> CrossValidationSection | Unavailable:
     if view.is_binary:
         part_metrics.remove("f1_macro")
     resampled = {name: model["resampled"] for name, model in models.items() if "resampled" in model}
-    return CrossValidationSection(title, reading, tables, parts, part_metrics, resampled, charts=charts)
+    overfitting = _overfitting_in_words(view)
+    return CrossValidationSection(title, reading, overfitting, tables, parts, part_metrics, resampled, charts=charts)
 
 
 def _tables(model: str, result: CrossValidationResult) -> FoldTables:
@@ -90,6 +94,17 @@ def _tables(model: str, result: CrossValidationResult) -> FoldTables:
     )
 
 
+def _tied_with_chosen(result: CrossValidationResult) -> list[int]:
+    """Return the other candidates whose mean is the chosen one's."""
+    means = [candidate["mean"] for candidate in result["candidates"]]
+    best = means[result["chosen"]]
+    return [
+        index
+        for index, mean in enumerate(means)
+        if index != result["chosen"] and mean is not None and best is not None and math.isclose(mean, best)
+    ]
+
+
 def _candidate_row(result: CrossValidationResult, index: int) -> CandidateRow:
     candidate = result["candidates"][index]
     standing: Standing
@@ -97,27 +112,72 @@ def _candidate_row(result: CrossValidationResult, index: int) -> CandidateRow:
         standing = "chosen"
     elif candidate["mean"] is None:
         standing = "left out"
+    elif index in _tied_with_chosen(result):
+        standing = "tied"
     else:
         standing = "within noise" if candidate["within_noise"] else "worse"
     return CandidateRow(index + 1, described_params(candidate["params"]), standing, candidate)
 
 
 def _reading(result: CrossValidationResult) -> str:
-    metric, candidates = METRICS[result["metric"]], result["candidates"]
-    chosen = candidates[result["chosen"]]
+    chosen = result["candidates"][result["chosen"]]
     if chosen["mean"] is None:
         return f"Over {result['scheme']} there is no mean, because {chosen['reason']}."
-    scores = [score or 0 for score in chosen["scores"]]
-    mean, least, most = (number(value, metric.percent) for value in (chosen["mean"], min(scores), max(scores)))
-    spread = f"Over {result['scheme']}, {in_sentence(metric.label)} averages {mean} and runs from {least} to {most}."
-    if len(candidates) == 1:
-        return spread
-    alike = sum(candidate.get("within_noise", False) for candidate in candidates) - 1  # less the chosen one
-    if alike:
-        others = f"{counted(alike, 'other')} {'is' if alike == 1 else 'are'} no different within noise"
+    sentences = [_spread_in_words(result)]
+    if len(result["candidates"]) > 1:
+        sentences.append(_choice_in_words(result))
+    if result.get("searched_at_default_cut_off"):
+        sentences.append("The candidates were compared at the default cut-off, before the threshold was settled.")
+    return " ".join(sentences)
+
+
+def _spread_in_words(result: CrossValidationResult) -> str:
+    metric, where = METRICS[result["metric"]], f"Over {result['scheme']}"
+    scores = result["candidates"][result["chosen"]]["scores"]
+    if result.get("searched_at_default_cut_off"):
+        where += ", at the threshold in use"
+        scores = [fold["metrics"][metric.name]["value"] for fold in result["folds"]]
+    known = [score for score in scores if score is not None]
+    if len(known) < len(scores):
+        return f"{where}, {in_sentence(metric.label)} has no mean, because it is undefined in some."
+    mean, least, most = (number(value, metric.percent) for value in (fmean(known), min(known), max(known)))
+    return f"{where}, {in_sentence(metric.label)} averages {mean} and runs from {least} to {most}."
+
+
+def _choice_in_words(result: CrossValidationResult) -> str:
+    candidates, tied = result["candidates"], _tied_with_chosen(result)
+    chosen = described_params(candidates[result["chosen"]]["params"])
+    rest = [candidate for index, candidate in enumerate(candidates) if index not in {result["chosen"], *tied}]
+    if tied:
+        choice = (
+            f"Of {len(candidates):,} candidates, {len(tied) + 1:,} tied for best, so the choice among them is "
+            f"arbitrary. {chosen} was refitted on all training rows"
+        )
     else:
-        others = "every other is clearly worse"
-    return (
-        f"{spread} Of {len(candidates):,} candidates, {described_params(chosen['params'])} did best and was refitted "
-        f"on all training rows; {others}."
-    )
+        choice = f"Of {len(candidates):,} candidates, {chosen} did best and was refitted on all training rows"
+    if not rest:
+        return f"{choice}."
+    alike = sum(candidate.get("within_noise", False) for candidate in rest)
+    if alike:
+        return f"{choice}; {counted(alike, 'other')} {'is' if alike == 1 else 'are'} no different within noise."
+    if any(candidate["mean"] is None for candidate in rest):
+        return f"{choice}; every other is clearly worse or was left out."
+    return f"{choice}; every other is clearly worse."
+
+
+def _overfitting_in_words(view: View) -> str:
+    """Say whether the model under review overfits, or why these rows cannot tell."""
+    subject = named(view.name) if view.has_rivals else "the model"
+    is_saved = view.results["provenance"]["models"][view.name]["source"] == "saved predictions"
+    if "train" not in view.model or (is_saved and "cross_validation" in view.model):
+        return f"Whether {subject} overfits cannot be told without its predictions for rows that it was fitted on."
+    severities = {
+        finding["severity"]
+        for finding in view.results["findings"]
+        if finding["code"] == "overfit" and finding.get("model") == view.name
+    }
+    if "warning" in severities:
+        return f"On this evidence {subject} overfits: it does clearly better on its training rows, and that harms it."
+    if severities:
+        return f"There is no sign that overfitting harms {subject}, though it does clearly better on its training rows."
+    return f"There is no sign that {subject} overfits: it is not clearly much better on its training rows."
