@@ -28,8 +28,26 @@ _TABLE = [
         "above 0.5.",
     ),
     FindingKind(
-        "inverted_scores", "warning", "The AUC's interval lies below 0.5.", doubt="the scores run the wrong way"
+        "inverted_scores",
+        "warning",
+        "The AUC's interval lies below 0.45, and the classes' probabilities lie further apart than pooling folds "
+        "without signal puts them.",
+        doubt="the scores run the wrong way",
     ),
+    FindingKind(
+        "labels_look_swapped",
+        "warning",
+        "Some classes mostly get each other's labels. Pairing them so would at least double their mean recall and "
+        "raise it by 33 points, beyond noise.",
+        doubt="the predicted labels look swapped",
+    ),
+    FindingKind(
+        "too_good",
+        "warning",
+        "Balanced accuracy is at least 99.9% or, with two classes, AUC at least 0.9999, on the worth of 200 rows of "
+        "even classes.",
+    ),
+    FindingKind("scores_are_labels", "note", "Saved scores hold only 0 and 1."),
     FindingKind(
         "miscalibrated",
         "warning",
@@ -57,6 +75,12 @@ _TABLE = [
     FindingKind(
         "few_examples", "either", "A class has under 30 test rows. A warning with two classes, or if most classes do."
     ),
+    FindingKind("few_groups", "warning", "The test rows' groups count as 10 or fewer of equal size."),
+    FindingKind(
+        "concentrated_weights",
+        "warning",
+        "The weights leave an effective number of rows (Kish's) that is at most a fifth of the rows, and under 1,000.",
+    ),
     FindingKind("class_never_predicted", "warning", "A class that occurs is never predicted."),
     FindingKind("class_without_rows", "note", "One of many classes has no test row."),
     FindingKind(
@@ -72,9 +96,10 @@ _TABLE = [
     FindingKind("baseline_data_differs", "warning", "The baseline's test labels were other ones, or in another order."),
     FindingKind(
         "overfit",
-        "warning",
+        "either",
         "AUC or balanced accuracy is over 0.05 higher on the training rows than on the test rows, and the intervals "
-        "do not meet.",
+        "do not meet. A warning if, on the test rows, the model is not clearly better than guessing, or is clearly "
+        "wrong over 1.5 times as often as its probabilities say.",
     ),
     FindingKind(
         "unstable_folds",
@@ -85,13 +110,17 @@ _TABLE = [
     FindingKind(
         "train_test_overlap",
         "warning",
-        "The share of test rows that repeat training rows is clearly, and at least 2 points, above chance.",
+        "The share of test rows that repeat training rows, row numbers aside, is clearly and at least 2 points above "
+        "chance. Either they repeat more than training rows do, or they would not match if the columns were shuffled, "
+        "have no near misses, and share their twins' class.",
         doubt="test rows repeat training rows",
     ),
     FindingKind(
         "leaky_feature",
         "warning",
-        "One feature alone gives the class at least 98% of the time.",
+        "One feature is a copy of the target or, on at least 200 rows, alone gives each class 98% of the time on "
+        "average. Or, with two classes, it is filled in (or blank) for a fifth or more of one and next to none of "
+        "the other.",
         doubt="a feature gives the answer away",
     ),
     FindingKind(

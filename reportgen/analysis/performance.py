@@ -10,7 +10,7 @@ from reportgen.core.context import Context
 from reportgen.findings import Finding, note, warning
 from reportgen.results.estimates import Evaluation, class_estimates, value_in
 from reportgen.results.model import PerformanceBlock
-from reportgen.wording import joined, with_range
+from reportgen.wording import joined
 
 _SOUND_AUC = 0.6
 
@@ -24,7 +24,6 @@ def analyse(context: Context, model: ModelCases) -> Analysis[PerformanceBlock]:
     if train := model.on("train"):
         block["train"] = evaluate(context, train.tally)
     findings = [
-        *_inverted_scores(test),
         *_class_never_predicted(context, test),
         *_prediction_outside_classes(context, test),
     ]
@@ -35,18 +34,6 @@ def ranks_well(test: Evaluation) -> bool:
     """Return whether the scores sort the rows usefully, whatever the threshold makes of them."""
     auc = value_in(test, "roc_auc")
     return auc is not None and auc >= _SOUND_AUC and test["metrics"]["roc_auc"]["low"] > 0.5
-
-
-def _inverted_scores(test: Evaluation) -> Iterator[Finding]:
-    if value_in(test, "roc_auc") is None:
-        return
-    auc = test["metrics"]["roc_auc"]
-    if auc["high"] < 0.5:
-        yield warning(
-            "inverted_scores",
-            f"The scores run the wrong way: ROC AUC is {with_range(auc, False)}, below a coin toss. They probably "
-            "belong to another class; check `positive` and the score columns. Nothing was flipped.",
-        )
 
 
 def _class_never_predicted(context: Context, test: Evaluation) -> Iterator[Finding]:

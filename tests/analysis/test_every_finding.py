@@ -79,6 +79,16 @@ def saved_under(version):
     return results(table, {"file": "m.joblib"}, {"trust": True})
 
 
+def aiming_at_a_recall(test_shift):
+    part = np.where(SCORED.index < 1500, "validation", "test")
+    table = SCORED.assign(part=part, s=SCORED.s.where(part == "validation", SCORED.s * test_shift))
+    return results(table, {"score": "s", "threshold": {"recall_at_least": 0.9}}, split={"column": "part"})
+
+
+def with_heavy_rows(weight):
+    return results(SCORED.assign(w=np.where(SCORED.index < 9, weight, 1)), weight="w")
+
+
 @dataclass
 class Trial:
     faulty: object
@@ -89,9 +99,9 @@ class Trial:
 
 TRIALS = {
     "no_better_than_majority": Trial(
-        lambda: counts((0, 0, 60), (0, 1, 10), (1, 0, 15), (1, 1, 15)),
+        lambda: counts((0, 0, 65), (0, 1, 5), (1, 0, 24), (1, 1, 6)),
         "warning",
-        "Accuracy is 75.0% (65.7% to 82.5%), which is not clearly above the 70.0% of always answering “0”",
+        "Accuracy is 71.0%, which is not clearly above the 70.0% of always answering “0”",
         lambda: counts((0, 0, 600), (0, 1, 100), (1, 0, 150), (1, 1, 150)),
     ),
     "inverted_scores": Trial(
@@ -99,6 +109,39 @@ TRIALS = {
         "warning",
         "The scores run the wrong way: ROC AUC is 0.14",
         lambda: results(pd.DataFrame({"y": [0, 1] * 50, "s": np.linspace(0.9, 0.1, 100)})),
+    ),
+    "labels_look_swapped": Trial(
+        lambda: counts((0, 1, 80), (0, 0, 20), (1, 0, 80), (1, 1, 20)),
+        "warning",
+        "Reading “0” as “1” and “1” as “0” would raise those classes' mean recall from 20.0% to 80.0%",
+        lambda: counts((0, 1, 8), (0, 0, 2), (1, 0, 8), (1, 1, 2)),
+    ),
+    "too_good": Trial(
+        lambda: counts((0, 0, 100), (1, 1, 100)),
+        "warning",
+        "Balanced accuracy is 100% on 200 test rows, which real tasks seldom allow. Check that",
+        lambda: counts((0, 0, 1000), (1, 1, 40)),
+    ),
+    "scores_are_labels": Trial(
+        lambda: results(SCORED.assign(s=SCORED.s.round())),
+        "note",
+        "The scores are all 0 or 1",
+        lambda: results(SCORED.assign(s=SCORED.s.round().mask(SCORED.index == 2999, 0.5))),
+    ),
+    "target_missed": Trial(
+        lambda: aiming_at_a_recall(0.5),
+        "warning",
+        "The threshold was chosen for recall of at least 90%, but the test rows give",
+        lambda: aiming_at_a_recall(1),
+    ),
+    "few_groups": Trial(
+        lambda: results(SCORED.assign(site=SCORED.index % 10), group="site"),
+        "warning",
+        "The test rows come from only 10 groups",
+        lambda: results(SCORED.assign(site=SCORED.index % 11), group="site"),
+    ),
+    "concentrated_weights": Trial(
+        lambda: with_heavy_rows(100), "warning", "the 3,000 test rows count as about 163", lambda: with_heavy_rows(30)
     ),
     "miscalibrated": Trial(lambda: shifted(0.6), "warning", "too low on the whole (intercept 0.", lambda: shifted(0.1)),
     "weak_slice": Trial(
@@ -244,6 +287,7 @@ def test_it_stays_silent(code):
     ("code", "slight"),
     [
         ("prediction_disagrees", lambda: with_flipped_labels(120)),
+        ("no_better_than_majority", lambda: counts((0, 0, 60), (0, 1, 10), (1, 0, 15), (1, 1, 15))),
         ("rows_dropped", lambda: with_blanks(120)),
         ("few_examples", lambda: counts(("a", "a", 50), ("b", "b", 50), ("c", "c", 5))),
     ],

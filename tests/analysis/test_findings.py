@@ -20,7 +20,7 @@ def test_a_sound_model_has_no_finding():
         (1 / (1 + np.exp(-ODDS / 3)), "miscalibrated", "too timid"),
         (1 / (1 + np.exp(-ODDS - 1)), "miscalibrated", "too high"),
         (TABLE.s / 3, "class_never_predicted", "never predicts “1”"),
-        (np.random.default_rng(9).random(3000), "no_better_than_majority", "do not rely on it"),
+        (np.random.default_rng(9).random(3000), "no_better_than_majority", "Nothing here shows that the model helps"),
     ],
 )
 def test_a_fault_is_named(scores, code, words):
@@ -47,3 +47,9 @@ def test_rare_classes():
 def test_a_default_threshold_that_the_costs_contradict():
     assert "threshold_ignores_costs" in codes(results(TABLE, costs={"false_positive": 1, "false_negative": 20}))
     assert not codes(results(TABLE, costs={"false_positive": 1, "false_negative": 1}))
+
+
+def test_one_group_that_outweighs_the_rest():
+    table = scored(1000).assign(site=np.maximum(np.arange(1000), 599))
+    (finding,) = (item for item in results(table, group="site")["findings"] if item["code"] == "few_groups")
+    assert "The 401 groups of test rows are so unequal that they count as about 3" in finding["text"]
