@@ -1,6 +1,6 @@
 """Simulated classifiers with known truth, for the coverage and false-alarm studies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal
 
@@ -57,6 +57,10 @@ class Scenario:
         gap = np.sqrt(2) * NormalDist().inv_cdf(self.auc)
         scores = expit(gap * (noise[0] + gap * actual) - gap**2 / 2 + np.log(self.share / (1 - self.share)))
         return Sample(actual, decide(scores, self.threshold, 1), scores, Units.of(None, weight, group))
+
+    def population(self, rng: np.random.Generator, rows: int) -> Sample:
+        """Return so many plain rows, or four times as many if positives are rare."""
+        return replace(self, rows=rows * (4 if self.share < 0.05 else 1), design="plain").draw(rng)
 
     def _many(self, chance: Array, noise: Array, units: Units) -> Sample:
         actual = (chance * self.classes).astype(np.int64)

@@ -1,4 +1,11 @@
-"""Intervals for ROC AUC and average precision. The variances are standard; every constant below is tuned."""
+"""Intervals for ROC AUC and average precision.
+
+The variances are standard. The constants have no published source: they are tuned, to put the `ORDINARY` scenarios of
+benchmarks/interval_coverage.py at 93 to 98%, and its `HELD_OUT` scenarios check them on other shapes of score.
+
+Newcombe's (2006) score interval for the AUC needs no constants, but takes the variance from a model of the scores. It
+covered 88% with 20 widely spread positives among 320 rows, and over 99% at an AUC of 0.99 on 2,000 rows.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,14 +31,17 @@ AreaName = Literal["roc_auc", "average_precision"]
 _NO_VARIANCE = 1e-20  # anything smaller is rounding error
 
 # A variance is itself an estimate, so it is raised by a share that falls with the size, up to a cap.
+# That is worth about a point of coverage to average precision on 20 positives, and less to an AUC.
 _AUC_INFLATION_CAP = 0.04
 _PRECISION_INFLATION = 3
 _PRECISION_INFLATION_CAP = 0.15
 # How many binomial trials each unit of size is worth to an AUC: in a perfect sample, and at the least in any other.
+# Without these bounds, an AUC of 0.95 on 20 positives is covered in 89% of runs.
 _PERFECT_TRIALS = 3
 _LEAST_TRIALS = 3.75
 _SIZE_PER_FURTHER_TRIAL = 20
 # With groups, the size is a weighted geometric mean of their number and of the size that the variance implies.
+# The implied size alone loses about a point of coverage where 1% of the rows are positive.
 _GROUPS_POWER = 0.3
 _IMPLIED_POWER = 0.7
 

@@ -19,7 +19,9 @@ from reportgen.stats.sample import BLOCK, Array, dot
 # The kinds of row at a level: a negative between it and the next, a negative tied with it, and a positive.
 NEGATIVE_ABOVE, TIED_NEGATIVE, POSITIVE = range(3)
 
-_HEAVY_NEGATIVES = 1.5  # tuned: negatives count as thinly sampled from this many times a positive's weight
+# Negatives count as thinly sampled from this many times a positive's weight. Tuned: a ratio a little above 1 keeps
+# `optimism` away from evenly weighted classes. Without that allowance, 400 oversampled rows are covered in 79% of runs.
+_HEAVY_NEGATIVES = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,18 @@ class Terms:
     tied_negative: Array
     negative_above: Array
     self_credit: float = 0.0
+    fragile_credit: float = 0.0
+
+
+class Credit(NamedTuple):
+    """Two parts of an average precision that come from counting each positive in the precision at its own score.
+
+    Averaging over classes shrinks neither. `seen` is the bias where negatives outrank the positive. `fragile` is what
+    one more negative above every row would add to it, which is all there is to go by for a positive at the very top.
+    """
+
+    seen: float
+    fragile: float
 
 
 class Scaling(NamedTuple):
@@ -175,12 +189,14 @@ class PrecisionArea(Area):
         cautious = PrecisionArea(self.ranking, unseen=(negative_weight - positive_weight) / 2)
         return self.value - cautious.value
 
-    def self_credit(self) -> float:
-        """Return the bias from counting each positive in the precision at its score. Averaging does not shrink it."""
-        return sum(terms.self_credit for terms in self._terms()) / self.ranking.positives.size
+    def self_credit(self) -> Credit:
+        """Return the bias from counting each positive in the precision at its score."""
+        sums = np.sum([(terms.self_credit, terms.fragile_credit) for terms in self._terms()], axis=0)
+        return Credit(*(sums / self.ranking.positives.size).tolist())
 
     def _terms(self) -> Iterator[Terms]:
         positives, negatives = self.ranking.positives, self.ranking.negatives
+        typical_weight = positives.total / positives.size
         gain = loss = np.zeros(1)
         for steps in self.ranking.steps():
             before = positives.weight_before(steps.positives)
@@ -198,6 +214,7 @@ class PrecisionArea(Area):
                 tied_negative=loss,
                 negative_above=loss,
                 self_credit=dot(leverage, 1 - precision),
+                fragile_credit=dot(leverage, precision - hits / (flagged + typical_weight)),
             )
 
     def _positive_scaling(self, value: float) -> Scaling:

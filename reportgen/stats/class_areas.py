@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,12 @@ class _OneArea:
 
     statistic: Statistic
     influence: Array | None
+    is_lone: bool  # the class has one row
+
+
+class _LoneClass(NamedTuple):
+    area: float
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,16 @@ class _AreaSum:
     inverse_size: float = 0.0
     deviation: float = 0.0
     influence: Array | None = None
+    lone: tuple[_LoneClass, ...] = ()
+
+    @property
+    def lone_variance(self) -> float:
+        """What the classes of one row add to the mean's variance.
+
+        One row shows no variance within its class, so its area's distance from the mean of all stands in for it.
+        """
+        mean = self.value / self.weight
+        return sum((weight * (area - mean)) ** 2 for area, weight in self.lone) / self.weight**2
 
     def plus(self, area: _OneArea, weight: float = 1.0) -> "_AreaSum":
         """Return the sum with one more class."""
@@ -56,6 +73,7 @@ class _AreaSum:
             inverse_size=self.inverse_size + weight**2 / area.statistic.size,
             deviation=self.deviation + weight * math.sqrt(area.statistic.variance),
             influence=influence,
+            lone=(*self.lone, _LoneClass(area.statistic.value, weight)) if area.is_lone else self.lone,
         )
 
 
@@ -82,7 +100,7 @@ def measure_class_areas(
     balanced = None if sample is None else _balance(sample, class_weights)
     pairs_won = np.zeros(0 if sample is None else len(sample))
     auc_sum = weighted_auc_sum = precision_sum = _AreaSum()
-    optimism = 0.0
+    optimism = fragile_credit = 0.0
     for label in present:
         ranking = ranking_of(label)
         roc_area, precision_area = RocArea(ranking), PrecisionArea(ranking)
@@ -100,22 +118,39 @@ def measure_class_areas(
         precision = _one_area(precision_area, confusion, label, slots, sample)
         average_precisions[label] = precision.statistic
         precision_sum = precision_sum.plus(precision)
-        optimism += (precision_area.self_credit() + precision_area.optimism()) / len(present)
+        credit = precision_area.self_credit()
+        optimism += (credit.seen + precision_area.optimism()) / len(present)
+        fragile_credit += credit.fragile / len(present)
 
+    # The worse the model is over all classes, the likelier it is that a class's top row got there by luck.
+    optimism += fragile_credit * (1 - precision_sum.value / precision_sum.weight)
     macro_auc = _average(auc_sum, auc_statistic, sample)
     averages: dict[str, Measure] = {
         "roc_auc": macro_auc,
         "roc_auc_weighted": _average(_with_class_shares(weighted_auc_sum, roc_aucs, sample), auc_statistic, sample),
-        "roc_auc_ovo": _one_against_one(pairs_won, len(present), macro_auc.size, balanced),
-        "average_precision": _average(precision_sum, partial(precision_statistic, optimism=optimism), sample),
+        "roc_auc_ovo": _one_against_one(pairs_won, len(present), macro_auc.size, auc_sum.lone_variance, balanced),
+        "average_precision": _average(precision_sum, partial(_macro_precision, optimism), sample),
     }
     return ClassAreas(roc_aucs, average_precisions, averages)
 
 
+def _macro_precision(optimism: float, value: float, variance: float, size: float) -> Statistic:
+    statistic = precision_statistic(value, variance, size, optimism)
+    return replace(statistic, method=f"{statistic.method}, bias allowed for")
+
+
 def _one_area(area: Area, confusion: Confusion, label: int, slots: Array, sample: Sample | None) -> _OneArea:
-    # The statistic outlives the pass, and its influence function would keep the ranking alive.
-    statistic = replace(area_statistic(area, confusion, label, lambda: slots, sample), influence=None)
-    return _OneArea(statistic, None if sample is None else area.influence(slots))
+    # The statistic outlives the pass, and must not keep the ranking alive.
+    influence = partial(_influence_afresh, type(area), label)
+    statistic = replace(area_statistic(area, confusion, label, lambda: slots, sample), influence=influence)
+    return _OneArea(statistic, None if sample is None else area.influence(slots), confusion.class_rows[label] == 1)
+
+
+def _influence_afresh(kind: type[Area], label: int, sample: Sample) -> Array:
+    assert sample.scores is not None
+    scores, is_member = sample.scores[label], sample.actual == label
+    ranking = Ranking.of(scores, is_member, sample.units)
+    return kind(ranking).influence(slots_of(ranking, scores, is_member))
 
 
 def _average(total: _AreaSum, make: Callable[[float, float, float], Statistic], sample: Sample | None) -> Statistic:
@@ -125,7 +160,9 @@ def _average(total: _AreaSum, make: Callable[[float, float, float], Statistic], 
         statistic = make(value, (total.deviation / total.weight) ** 2, size)
         return replace(statistic, method=f"{statistic.method}, upper bound on the variance")
     influence = total.influence / total.weight
-    return replace(make(value, sample.units.variance(influence), size), influence=lambda _: influence)
+    statistic = make(value, sample.units.variance(influence) + total.lone_variance, size)
+    method = f"{statistic.method}, single rows pooled" if total.lone else statistic.method
+    return replace(statistic, method=method, influence=lambda _: influence)
 
 
 def _with_class_shares(total: _AreaSum, areas: list[Measure], sample: Sample | None) -> _AreaSum:
@@ -152,12 +189,17 @@ def _pairs_won(area: RocArea, slots: Array, balanced: _Balanced) -> Array:
     return won.take(slots)
 
 
-def _one_against_one(pairs_won: Array, classes: int, size: float, balanced: _Balanced | None) -> Measure:
+def _one_against_one(
+    pairs_won: Array, classes: int, size: float, lone_variance: float, balanced: _Balanced | None
+) -> Measure:
     """Return the AUC averaged over all pairs of classes (Hand and Till 2001)."""
     if balanced is None:
         return _NEEDS_ROWS
     actual, won = balanced.sample.actual, pairs_won / (classes * (classes - 1))
     influence = (won - np.bincount(actual, won * balanced.weight)[actual]) * balanced.factor
     value = min(dot(won, balanced.weight) / 2, 1.0)  # each pair of rows was counted from both ends
-    variance = balanced.sample.units.variance(influence)
-    return replace(auc_statistic(value, variance, size), influence=lambda _: influence)
+    class_rows = np.bincount(actual, balanced.sample.units.count)
+    sample_scale = np.sqrt(class_rows / np.maximum(class_rows - 1, 1))
+    variance = balanced.sample.units.variance(influence * sample_scale[actual]) + lone_variance
+    statistic = auc_statistic(value, variance, size)
+    return replace(statistic, method=f"{statistic.method}, variances by class", influence=lambda _: influence)

@@ -10,6 +10,8 @@ from reportgen.stats.sample import Array, Numbers, Sample, Units
 
 TP, FP, FN, TN = range(4)
 _SLIVER = 1e-6  # of a total: a smaller remainder has lost too many digits to the subtraction
+# Weights are concentrated when they leave under this share of the rows' worth. Log-normal ones do from a sigma of 0.83.
+_LEAST_EVEN = 0.5
 
 
 class Margins(NamedTuple):
@@ -85,6 +87,15 @@ class Confusion:
     def total(self) -> float:
         """The weight of all the rows."""
         return float(self.weight.sum())
+
+    @cached_property
+    def has_heavy_rows(self) -> bool:
+        """Whether a few rows hold much of some class's weight. Weights that only balance the classes do not count."""
+        cells = self.cells
+        if not cells.units.weighted:
+            return False
+        squares = np.bincount(cells.actual, cells.units.square, self.labels)
+        return bool((self.margins.actual**2 < _LEAST_EVEN * self.class_rows * squares).any())
 
     @cached_property
     def margins(self) -> Margins:

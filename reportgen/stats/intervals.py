@@ -43,11 +43,17 @@ class Statistic:
     influence: Influence | None = None  # None: there is no paired test
     by_cell: bool = False  # the influence depends on the actual and predicted class alone
     noise_ceiling: Callable[[float], float] | None = None  # of the confidence: how high chance alone takes an error
+    degrees: float | None = None  # of freedom, where the variance comes from comparing a few groups
+
+    def critical(self, confidence: float, grouped: bool = False) -> float:
+        """Return the critical value at which `limits` has this confidence."""
+        if self.degrees is not None:
+            return critical(confidence, self.degrees)
+        return critical(confidence, _DEGREES_PER_GROUP * self.size if grouped else None)
 
     def interval(self, confidence: float, grouped: bool = False) -> Interval:
         """Return the two-sided interval, which always holds the value."""
-        degrees = _DEGREES_PER_GROUP * self.size if grouped else None
-        low, high = self.limits(critical(confidence, degrees))
+        low, high = self.limits(self.critical(confidence, grouped))
         return Interval(float(min(low, self.value)), float(max(high, self.value)))
 
 

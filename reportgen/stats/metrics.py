@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from reportgen.stats import composites, losses, payoffs, rates
 from reportgen.stats.area_intervals import AreaName
 from reportgen.stats.confusion import TN, TP
-from reportgen.stats.intervals import Influence, Measure, Undefined
+from reportgen.stats.design_effects import allowing_for_design
+from reportgen.stats.intervals import Measure, Undefined
 from reportgen.stats.ratio import proportion
 from reportgen.stats.sample import Array, Numbers, Sample, Task
 from reportgen.stats.tally import Tally
@@ -116,14 +118,9 @@ def _averaged_area(name: str, label: str, meaning: str) -> Metric:
     )
 
 
-def _mean_influence(tally: Tally, name: str) -> Influence:
-    ratio = tally.mean(name)
-    return lambda sample: (losses.PER_ROW[name](sample, tally.task) - ratio.value) / ratio.bottom
-
-
 def _loss(name: str, label: str, meaning: str, ceiling: Callable[[Task], float]) -> Metric:
     def overall(tally: Tally) -> Measure:
-        return losses.mean_loss(tally.mean(name), _mean_influence(tally, name), ceiling(tally.task))
+        return tally.loss(name, ceiling(tally.task))
 
     return Metric(name, label, meaning, overall, needs=("probabilities",), best=LOWER)
 
@@ -134,7 +131,7 @@ def _top(places: int) -> Metric:
     def overall(tally: Tally) -> Measure:
         if tally.task.classes <= places:
             return Undefined(f"with {tally.task.classes} classes, every class is among the top {places}")
-        return proportion(tally.mean(name), _mean_influence(tally, name))
+        return proportion(tally.mean(name), tally.mean_influence(name))
 
     meaning = f"How often the actual class is among the {places} that score highest."
     return Metric(name, f"Top-{places} accuracy", meaning, overall, needs=("many classes", "scores"), percent=True)
@@ -142,6 +139,18 @@ def _top(places: int) -> Metric:
 
 def _fit_size(tally: Tally) -> float:
     return tally.confusion.sizes_of(tally.task.positive_class).paired
+
+
+def _for_any_design(metric: Metric) -> Metric:
+    """Return the metric with intervals that allow for few groups and for concentrated weights."""
+    of_class = metric.per_class
+
+    def per_class(tally: Tally, code: int) -> Measure:
+        assert of_class
+        return allowing_for_design(lambda rows: of_class(rows, code), tally)
+
+    overall = partial(allowing_for_design, metric.overall)
+    return replace(metric, overall=overall, per_class=per_class if of_class else None)
 
 
 _AVERAGED = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
@@ -263,7 +272,7 @@ _TABLE = [
         at_thresholds=payoffs.cost_at_thresholds,
     ),
 ]
-METRICS = {metric.name: metric for metric in _TABLE}
+METRICS = {metric.name: _for_any_design(metric) for metric in _TABLE}
 # For tables that have a row or a column for each fold or part.
 BRIEF = (
     "accuracy",
@@ -280,9 +289,9 @@ BRIEF = (
 
 def overall_metrics(task: Task) -> list[Metric]:
     """Return the metrics that the task allows for all the rows, in the table's order."""
-    return [metric for metric in _TABLE if not metric.unmet(task)]
+    return [metric for metric in METRICS.values() if not metric.unmet(task)]
 
 
 def class_metrics(task: Task) -> list[Metric]:
     """Return the metrics that the task allows for one class against the rest, in the table's order."""
-    return [metric for metric in _TABLE if metric.per_class and not metric.unmet(task, per_class=True)]
+    return [metric for metric in METRICS.values() if metric.per_class and not metric.unmet(task, per_class=True)]

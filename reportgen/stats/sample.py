@@ -51,6 +51,11 @@ class Units:
         """Whether there are sampling weights. Counts alone are only repeated rows."""
         return self.weight is not self.count
 
+    @property
+    def independent(self) -> "Units":
+        """The same units without their groups."""
+        return replace(self, group=None)
+
     def take(self, rows: Array | slice) -> "Units":
         """Return the units of the rows at these places."""
         count = _take(self.count, rows)
@@ -67,10 +72,18 @@ class Units:
         """Return the weighted sum of `values`, shape (rows,)."""
         return float(values.sum(dtype=np.float64)) if self.weight is None else dot(self.weight, values)
 
+    def weighed(self, values: Array) -> Array:
+        """Return each row's value times its weight, shape (rows,)."""
+        return values if self.weight is None else values * self.weight
+
+    def squares(self, values: Array) -> Array:
+        """Return each row's squared value times its squared weight, shape (rows,)."""
+        return values * values if self.square is None else values * values * self.square
+
     def by_group(self, values: Array) -> Array:
         """Return the weighted sum of `values` in each group, shape (groups,)."""
         assert self.group is not None
-        return np.bincount(self.group, values if self.weight is None else values * self.weight)
+        return np.bincount(self.group, self.weighed(values))
 
     def variance(self, influence: Array) -> float:
         """Return a statistic's variance by the delta method, from each row's influence on it, shape (rows,)."""
@@ -154,6 +167,11 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.actual)
+
+    @property
+    def independent(self) -> "Sample":
+        """The same rows without their groups."""
+        return replace(self, units=self.units.independent)
 
     def scores_for(self, label: int, task: Task) -> Array:
         """Return scores that rise with one class, shape (rows,)."""

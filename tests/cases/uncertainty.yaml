@@ -48,8 +48,9 @@
 - name: repeated rows of one group do not narrow an interval
   files: {d.csv: "who,y,p,n\na,1,1,10\nb,1,0,10\nc,0,0,10\nd,0,0,10\n"}
   spec: "{data: d.csv, target: y, group: who, count: n, model: {prediction: p}}"
-  # Wilson's limit for 1 of 2, with Student's 2.447 for 6 degrees of freedom. For 10 of 20 it would be 0.30.
-  expect: {~/test/metrics/recall: 0.5, ~/test/metrics/recall/low: {near: 0.0671, within: 0.0001}}
+  # Wilson's limit for 0.5 of 1, which has the jackknife's variance, with Student's 12.71 for 1 degree of freedom.
+  # For 10 of 20 it would be 0.30.
+  expect: {~/test/metrics/recall: 0.5, ~/test/metrics/recall/low: {near: 0.0015, within: 0.0001}}
 
 - name: large weights do not narrow an interval
   files: {d.csv: "y,p,w\n1,1,5000\n1,0,5000\n0,0,5000\n0,0,5000\n"}
