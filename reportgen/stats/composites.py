@@ -1,13 +1,14 @@
 """Metrics of the confusion matrix's margins: averages over classes, MCC and kappa."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.stats.confusion import FN, FP, TN, TP, Margins
-from reportgen.stats.intervals import ONE_CLASS, Interval, Measure, Undefined
+from reportgen.stats.intervals import ONE_CLASS, Interval, Measure, Statistic, Undefined, unseen_share, wald
 from reportgen.stats.sample import Array, Numbers, Sample
+from reportgen.stats.small_classes import SHARES, Allowance, ClassShare
 from reportgen.stats.smoothing import Linearised, Smoothed
 
 _STEP = 1e-30  # of the total weight
@@ -27,6 +28,7 @@ class Composite:
     floor: float = 0.0
     undefined: Callable[[Margins], Undefined | None] = lambda margins: None
     classes_only: bool = True  # leave out predicted labels that name no class
+    class_share: ClassShare | None = None  # what a plain mean over classes is the mean of
 
     def measure(self, smoothed: Smoothed, classes: int) -> Measure:
         """Return the metric with its interval."""
@@ -35,9 +37,23 @@ class Composite:
             return undefined
         used = classes if self.classes_only else smoothed.observed.labels
         value = float(self._of_margins(Margins(margins.right[:used], margins.actual[:used], margins.predicted[:used])))
-        # Only a paired test asks for the observed influence, so it is not worked out before then.
-        observed = Linearised(value, lambda sample: self._linearised(margins, used).influence(sample))
-        return smoothed.statistic(observed, self._linearised(smoothed.margins, used), Interval(self.floor, 1.0))
+        value = min(max(value, self.floor), 1.0)
+
+        def influence(sample: Sample) -> Array:
+            return self._linearised(margins, used).influence(sample)  # not worked out until a test asks for it
+
+        allowance, method = Allowance(variance=0.0, shortfall=0.0), smoothed.method
+        if self.class_share and smoothed.present.sum() > 2:  # two classes each have two whole imagined units
+            allowance, method = self.class_share.allowance(smoothed), f"{method}, small classes allowed for"
+        centre = self._linearised(smoothed.margins, used)
+        variance = smoothed.variance(centre) + allowance.variance
+
+        def limits(z: float) -> Interval:
+            low, high = wald(centre.value, variance, z)
+            unseen = (1 - self.floor) * unseen_share(smoothed.size, z) if variance < 1e-300 else 0
+            return Interval(max(low - unseen, self.floor), min(high + unseen + allowance.shortfall, 1.0))
+
+        return Statistic(value, variance, smoothed.size, method, limits, influence, by_cell=True)
 
     def at_thresholds(self, outcomes: Array) -> Array:
         """Return the metric at each threshold, from TP, FP, FN and TN of shape (4, thresholds)."""
@@ -58,13 +74,7 @@ class Composite:
         values = self.combine(*(term.real[0].sum() + 1j * term.imag for term in self.terms(Margins(*nudged))))
         derivatives = np.zeros(stacked.shape)
         derivatives[:, :used] = values.imag / step
-        slopes = Margins(*derivatives)
-
-        def influence(sample: Sample) -> Array:
-            if_right = np.where(sample.actual == sample.predicted, slopes.right[sample.actual], 0.0)
-            return if_right + slopes.actual[sample.actual] + slopes.predicted[sample.predicted]
-
-        return Linearised(float(values.real[0, 0]), influence)
+        return Linearised(float(values.real[0, 0]), Margins(*derivatives))
 
 
 def _share(top: Array, bottom: Array) -> Array:
@@ -93,7 +103,8 @@ def _average(name: str, class_weights: Callable[[Margins], Array]) -> Composite:
 
 def macro(name: str) -> Composite:
     """Return the plain mean of `precision`, `recall` or `f1` over the classes that occur or are predicted."""
-    return _average(name, lambda margins: _occurs(margins.actual + margins.predicted))
+    mean = _average(name, lambda margins: _occurs(margins.actual + margins.predicted))
+    return replace(mean, class_share=SHARES[name])
 
 
 def weighted(name: str) -> Composite:
@@ -139,6 +150,6 @@ def _is_lopsided(margin: Array) -> bool:
     return bool(margin.max() > (1 - 1e-12) * margin.sum())
 
 
-BALANCED_ACCURACY = _average("recall", lambda margins: _occurs(margins.actual))
+BALANCED_ACCURACY = replace(_average("recall", lambda margins: _occurs(margins.actual)), class_share=SHARES["recall"])
 MCC = Composite(_mcc_terms, _mcc, floor=-1.0, undefined=_mcc_undefined, classes_only=False)
 KAPPA = Composite(_kappa_terms, _kappa, floor=-1.0, undefined=_kappa_undefined, classes_only=False)

@@ -33,6 +33,7 @@ class Metric:
     percent: bool = False
     at_thresholds: Callable[[Array, Task], Array] | None = None  # from TP, FP, FN and TN, shape (4, thresholds)
     successes: Callable[[Sample, Task], Array] | None = None  # for a share of rows that all models have in common
+    amounts: Callable[[Task], payoffs.Payoffs] | None = None  # for a mean of what each row's decision carries
 
     def unmet(self, task: Task, per_class: bool = False) -> Need | None:
         """Return what the input lacks for this metric, if anything."""
@@ -259,17 +260,19 @@ _TABLE = [
         "net_benefit",
         "Net benefit",
         "True positives per row, less false positives weighted by the odds of the threshold.",
-        lambda tally: payoffs.net_benefit(tally.smoothed, tally.task),
+        lambda tally: payoffs.net_benefit(tally.confusion, tally.task),
         needs=("two classes", "probabilities"),
+        amounts=payoffs.benefits,
     ),
     Metric(
         "expected_cost",
         "Cost per row",
         "The mean cost of the model's decisions, at the costs in the spec.",
-        lambda tally: payoffs.expected_cost(tally.smoothed, tally.task),
+        lambda tally: payoffs.expected_cost(tally.confusion, tally.task),
         needs=("costs",),
         best=LOWER,
         at_thresholds=payoffs.cost_at_thresholds,
+        amounts=payoffs.costs,
     ),
 ]
 METRICS = {metric.name: _for_any_design(metric) for metric in _TABLE}

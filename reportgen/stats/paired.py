@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.stats import payoffs, rounding
 from reportgen.stats.intervals import Interval, Statistic, critical, two_sided_p, unseen_share, wald
 from reportgen.stats.metrics import Metric
+from reportgen.stats.payoffs import Payoffs, WorstRows
 from reportgen.stats.sample import Array, Sample
 from reportgen.stats.tally import RowsTally
 
@@ -81,7 +83,8 @@ class Pair:
         """Return the test of first - second, or None if the metric has no paired test.
 
         A share of plain rows gets McNemar's test. Anything else gets the delta method on the difference in influence,
-        which for an AUC is the test of DeLong, DeLong and Clarke-Pearson (1988).
+        which for an AUC is the test of DeLong, DeLong and Clarke-Pearson (1988). A cost also allows for a costly row
+        that the sample lacks.
         """
         if first.influence is None or second.influence is None:
             return None
@@ -99,9 +102,20 @@ class Pair:
         rows_are_plain = not units.weighted and not self.first.grouped
         if metric.successes is not None and rows_are_plain:
             return _mcnemar_test(value, variance, size, self.discordant(metric), confidence)
-        method = "paired DeLong" if metric.name.startswith("roc_auc") else "paired delta method"
         degrees = size - 1 if self.first.grouped else None
+        if metric.amounts is not None:
+            worst = self._worst_rows(metric.amounts(self.first.task), value)
+            return _worst_row_test(value, variance, worst, confidence, degrees)
+        method = "paired DeLong" if metric.name.startswith("roc_auc") else "paired delta method"
+        if any(rounding.ALLOWED_FOR in statistic.method for statistic in (first, second)):
+            method += rounding.ALLOWED_FOR
         return _normal_test(value, variance, confidence, degrees, method)
+
+    def _worst_rows(self, amounts: Payoffs, difference: float) -> WorstRows:
+        """Return the pull of a row on which one model does its best and the other its worst."""
+        first, second = (amounts.extremes(_only_answer(cells)) for cells in self._cells)
+        gaps = Interval(first.low - second.high, first.high - second.low)
+        return WorstRows.of(self.first.confusion, difference, gaps)
 
     @cached_property
     def _cells(self) -> _Samples:
@@ -118,6 +132,24 @@ class Pair:
         count = self._cells.first.units.count
         assert count is not None
         return Discordant(float(count[first & ~second].sum()), float(count[second & ~first].sum()))
+
+
+def _only_answer(cells: Sample) -> int | None:
+    """Return the answer of a model that always gives the same one, and so cannot make every kind of mistake."""
+    answers = np.unique(cells.predicted)
+    return int(answers[0]) if len(answers) == 1 else None
+
+
+def _worst_row_test(
+    value: float, variance: float, worst: WorstRows, confidence: float, degrees: float | None
+) -> PairedTest:
+    """The p-value is that of the limit nearer to 0, so the test and the interval agree."""
+    z = critical(confidence, degrees)
+    towards_0 = worst.down if value > 0 else worst.up
+    deviation = math.sqrt(variance + towards_0**2)
+    p_value = two_sided_p(max(abs(value) - towards_0, 0) / deviation, degrees)
+    detectable = towards_0 + (z + _POWER_Z) * deviation
+    return PairedTest(value, *worst.limits(value, variance, z), p_value, detectable, f"paired {payoffs.METHOD}")
 
 
 def _mcnemar_test(value: float, variance: float, size: float, discordant: Discordant, confidence: float) -> PairedTest:
