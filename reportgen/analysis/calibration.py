@@ -4,20 +4,17 @@ from reportgen.core.cases import ModelCases
 from reportgen.core.context import Context
 from reportgen.findings import Finding, warning
 from reportgen.results.estimates import Evaluation, value_in
-from reportgen.wording import decimal
+from reportgen.wording import amount, decimal
 
 _LEAST_SLOPE, _MOST_SLOPE = 0.8, 1.25
 _MOST_INTERCEPT = 0.2
 _MOST_ECE = 0.05
-_TWO_TESTS = 1.25  # the slope and the intercept are both tested, so each must be off by this many half-widths
+_TWO_TESTS = 1.25  # the slope and the intercept are both tested, so each one's interval is stretched by this much
 
 
 def check(context: Context, model: ModelCases, test: Evaluation) -> list[Finding]:
     """Return a warning if the probabilities are off by an amount that matters, and by more than noise."""
-    if context.classes.is_binary:
-        faults = [fault for fault in (_intercept_fault(test), _slope_fault(test)) if fault]
-    else:
-        faults = [fault for fault in (_top_class_fault(test),) if fault]
+    faults = _faults(test, context.classes.is_binary)
     if not faults:
         return []
     sentences = [f"The probabilities are {' and '.join(faults)}."]
@@ -27,13 +24,27 @@ def check(context: Context, model: ModelCases, test: Evaluation) -> list[Finding
     return [warning("miscalibrated", " ".join(sentences))]
 
 
+def _faults(test: Evaluation, is_binary: bool) -> list[str]:
+    """Return each way in which the probabilities are clearly off, as a phrase.
+
+    ECE speaks when the fit finds nothing: there is no fit for many classes, nor a slope for scores that separate two.
+    """
+    if of_fit := [fault for fault in (_intercept_fault(test), _slope_fault(test)) if fault]:
+        return of_fit
+    error = _clear_error(test)
+    if error is None:
+        return []
+    gap = f"off by {amount(error, True)} on average"
+    return [gap if is_binary else f"{gap} for the top class"]
+
+
 def _clearly_off(test: Evaluation, metric: str, ideal: float) -> float | None:
     """Return the metric's value if noise does not explain its distance from the ideal."""
     value = value_in(test, metric)
     if value is None:
         return None
-    half_width = (test["metrics"][metric]["high"] - test["metrics"][metric]["low"]) / 2
-    return value if abs(value - ideal) > _TWO_TESTS * half_width else None
+    limit_towards_ideal = test["metrics"][metric]["low" if value > ideal else "high"]
+    return value if abs(value - ideal) > _TWO_TESTS * abs(value - limit_towards_ideal) else None
 
 
 def _intercept_fault(test: Evaluation) -> str | None:
@@ -57,8 +68,10 @@ def _slope_fault(test: Evaluation) -> str | None:
     return f"{fault} (slope {decimal(slope, 2)}, where 1 is ideal)"
 
 
-def _top_class_fault(test: Evaluation) -> str | None:
+def _clear_error(test: Evaluation) -> float | None:
+    """Return the ECE if it is clearly large, and more than chance gives a calibrated model."""
     error = value_in(test, "ece")
-    if error is None or test["metrics"]["ece"]["low"] <= _MOST_ECE:
+    if error is None:
         return None
-    return f"off by {100 * error:.0f} points on average for the top class"
+    estimate = test["metrics"]["ece"]
+    return error if estimate["low"] > _MOST_ECE and error > estimate["noise_ceiling"] else None

@@ -39,7 +39,10 @@ def estimate(context: Context, measure: Measure, tally: Tally) -> Estimate:
         method += ", by group"
     elif tally.confusion.cells.units.weighted:
         method += ", weighted"
-    return {"value": float(measure.value), "low": low, "high": high, "method": method}
+    result: Estimate = {"value": float(measure.value), "low": low, "high": high, "method": method}
+    if measure.noise_ceiling is not None:
+        result["noise_ceiling"] = measure.noise_ceiling(context.spec.confidence)
+    return result
 
 
 def evaluate(

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,17 @@ from reportgen.stats.logistic import fit_logistic
 from reportgen.stats.losses import EPSILON
 from reportgen.stats.ranking import Ranking, Side
 from reportgen.stats.ratio import Ratio, proportion
+from reportgen.stats.rounding import ALLOWED_FOR, UNROUNDED, meant_extremes
 from reportgen.stats.sample import BLOCK, Array, Sample, Task, dot, expit
 
 _LIMIT = -math.log(EPSILON)
 _FIT_STEP = 1 / 1024  # rows this close in log-odds are fitted as one, which moves the fit by under 1e-6
 _MOST_LEVERAGE = 0.75  # a cap that HC3 does not have, so that one point cannot make the variance infinite
 _ECE_BINS = 10
+# The cumulants of the absolute value of a standard normal variable.
+_HALF_NORMAL_MEAN = math.sqrt(2 / math.pi)
+_HALF_NORMAL_VARIANCE = 1 - 2 / math.pi
+_HALF_NORMAL_THIRD = _HALF_NORMAL_MEAN * (4 / math.pi - 1)
 
 
 class Forecasts(NamedTuple):
@@ -50,14 +56,6 @@ class _FitPoints(NamedTuple):
     square: Array
 
 
-def log_odds(scores: Array, task: Task) -> Array:
-    """Return scores as log-odds, clipped where log loss clips them: at about ±36."""
-    if task.kind == "logit":
-        return np.clip(scores, -_LIMIT, _LIMIT)
-    clipped = np.clip(scores, EPSILON, 1 - EPSILON)
-    return np.log(clipped / (1 - clipped))
-
-
 def forecasts(sample: Sample, task: Task) -> Forecasts:
     """Return the forecasts of the positive class or, with many classes, of each row's top one."""
     assert sample.scores is not None
@@ -73,6 +71,7 @@ class Calibration:
     ranking: Ranking
     task: Task
     grouped: Sample | None
+    literal: bool = False  # take probabilities of 0 and 1 at their word, even if they come of rounding
 
     def reliability(self, count: int) -> list[ReliabilityPoint]:
         """Return at most `count` bins of about equal weight, so that rare events do not all land in the first."""
@@ -93,26 +92,41 @@ class Calibration:
         value = sum(abs(part.happened.value - part.stated) * part.happened.bottom for part in bins) / total
         deviations = [part.happened.bottom / total * _smoothed_deviation(part.happened) for part in bins]
         variance = sum(deviation**2 for deviation in deviations)
-        bias = math.sqrt(2 / math.pi) * sum(deviations)
+        bias = _HALF_NORMAL_MEAN * sum(deviations)
 
         def limits(z: float) -> Interval:
             low, high = wald(value, variance, z)
             return Interval(max(low - bias, 0), min(high, 1))
 
-        return Statistic(value, variance, sum(part.happened.size for part in bins), "normal, bias allowed for", limits)
+        size, ceiling = sum(part.happened.size for part in bins), partial(_noise_ceiling, bins)
+        return Statistic(value, variance, size, "normal, bias allowed for", limits, noise_ceiling=ceiling)
 
     def intercept(self, size: float) -> Measure:
-        """Return the intercept of the outcome's logistic regression on the log-odds, at a slope of 1 (Cox 1958)."""
+        """Return the intercept of the outcome's logistic regression on the log-odds, at a slope of 1 (Cox 1958).
+
+        Rounding to 0 loses some of the total probability, and a share of votes that is 0 does not. The scores do not
+        tell which they are, so the interval spans both readings.
+        """
         if not self.ranking.has_both:
             return ONE_CLASS
-        return self._last_coefficient(lambda odds: np.ones((1, len(odds))), 0.0, size)
+        fitted = self._last_coefficient(lambda odds: np.ones((1, len(odds))), 0.0, size)
+        if self._extremes == UNROUNDED or isinstance(fitted, Undefined):
+            return fitted
+        literal = replace(self, literal=True).intercept(size)
+        shift = 0.0 if isinstance(literal, Undefined) else literal.value - fitted.value
+
+        def limits(z: float) -> Interval:
+            low, high = fitted.limits(z)
+            return Interval(low + min(shift, 0), high + max(shift, 0))
+
+        return replace(fitted, limits=limits)
 
     def slope(self, size: float) -> Measure:
         """Return the slope of the outcome's logistic regression on the log-odds (Cox 1958)."""
         if not self.ranking.has_both:
             return ONE_CLASS
-        lowest_positive, highest_positive = log_odds(self.ranking.positives.scores[[0, -1]], self.task)
-        lowest_negative, highest_negative = log_odds(self.ranking.negatives.scores[[0, -1]], self.task)
+        lowest_positive, highest_positive = self._log_odds(self.ranking.positives.scores[[0, -1]])
+        lowest_negative, highest_negative = self._log_odds(self.ranking.negatives.scores[[0, -1]])
         if lowest_positive >= highest_negative or lowest_negative >= highest_positive:
             return Undefined("the two classes' scores do not overlap, so no finite slope fits")
         return self._last_coefficient(lambda odds: np.array([np.ones(len(odds)), odds]), 1.0, size)
@@ -120,6 +134,17 @@ class Calibration:
     @cached_property
     def _probabilities(self) -> Ranking:
         return self.ranking.mapped(self.task.probability)
+
+    @cached_property
+    def _extremes(self) -> Interval:
+        return UNROUNDED if self.literal or self.task.kind == "logit" else meant_extremes(self.ranking)
+
+    def _log_odds(self, scores: Array) -> Array:
+        """Return scores as log-odds. Unless 0 and 1 come of rounding, they are clipped as in log loss: at about ±36."""
+        if self.task.kind == "logit":
+            return np.clip(scores, -_LIMIT, _LIMIT)
+        clipped = np.clip(scores, *self._extremes)
+        return np.log(clipped / (1 - clipped))
 
     def _bins(self, cuts: Array) -> list[_Bin]:
         """Return the bins that have rows, of those that the cuts close from above."""
@@ -152,7 +177,7 @@ class Calibration:
             scores = bins.score_sum[filled] / weight
         else:
             scores, weight, square = side.scores, side.weights(), side.squares()
-        return _FitPoints(log_odds(scores, self.task), np.full(len(scores), outcome), weight, square)
+        return _FitPoints(self._log_odds(scores), np.full(len(scores), outcome), weight, square)
 
     def _last_coefficient(self, design: Callable[[Array], Array], shift: float, size: float) -> Measure:
         """Return `shift` plus the last coefficient of a logistic regression that has the log-odds as its offset.
@@ -167,7 +192,7 @@ class Calibration:
 
         def influence(sample: Sample) -> Array:
             assert sample.scores is not None
-            row_odds = log_odds(sample.scores, self.task)
+            row_odds = self._log_odds(sample.scores)
             return fit.influence_on_last(design(row_odds), row_odds, sample.actual == self.task.positive_class)
 
         if self.grouped is not None:
@@ -179,12 +204,29 @@ class Calibration:
         model_variance = float(fit.inverse_information[-1, -1] * square.sum() / weight.sum())
         variance = max(sandwich, model_variance * self._evenness())
         value = float(fit.coefficients[-1]) + shift
-        return Statistic(value, variance, size, "Wald, sandwich", partial(wald, value, variance), influence)
+        method = "Wald, sandwich" if self._extremes == UNROUNDED else f"Wald, sandwich{ALLOWED_FOR}"
+        return Statistic(value, variance, size, method, partial(wald, value, variance), influence)
 
     def _evenness(self) -> float:
         """Below 1 when one class carries smaller weights, where the model's variance would be too high a floor."""
         typical_weights = [side.total_square / side.total for side in self.ranking.sides]
         return min(typical_weights) / max(typical_weights)
+
+
+def _noise_ceiling(bins: list[_Bin], confidence: float) -> float:
+    """Return the level that ECE stays under, with this confidence, if every stated probability is right.
+
+    ECE is then a sum of half-normal errors, one for each bin. Its quantile is Cornish and Fisher's (1938).
+    """
+    weights = np.array([part.happened.bottom for part in bins])
+    sizes = np.array([part.happened.binomial_size for part in bins])
+    stated = np.clip([part.stated for part in bins], EPSILON, 1 - EPSILON)
+    deviations = weights / weights.sum() * np.sqrt(stated * (1 - stated) / sizes)
+    mean = _HALF_NORMAL_MEAN * deviations.sum()
+    spread = math.sqrt(_HALF_NORMAL_VARIANCE * (deviations**2).sum())
+    skewness = _HALF_NORMAL_THIRD * (deviations**3).sum() / spread**3
+    z = NormalDist().inv_cdf(confidence)
+    return min(float(mean + spread * (z + skewness * (z**2 - 1) / 6)), 1.0)
 
 
 def _smoothed_deviation(share: Ratio) -> float:

@@ -96,7 +96,7 @@ def test_a_section_says_what_it_lacks(name, need):
 def test_calibration(rows, power, ending):
     view = view_of(report(scored(rows).assign(s=lambda table: table.s**power)))
     gap = f"On average, stated chances differ from what happened by {100 * view.value('ece'):.1f} points"
-    assert reading(view, "calibration") == gap + ending
+    assert reading(view, "calibration").startswith(gap + ending)
 
 
 def test_a_rival_that_is_miscalibrated_is_not_this_model():

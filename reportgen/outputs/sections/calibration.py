@@ -12,7 +12,7 @@ from reportgen.wording import amount, decimal, percent
 _TITLE = "Calibration"
 _METRICS = ("brier", "log_loss", "ece", "calibration_slope", "calibration_intercept", "net_benefit")
 _RESAMPLING = {"over": "oversampling", "under": "undersampling", "weight": "class weighting"}
-_LARGE_ERROR = 0.1
+_SMALL_ERROR, _LARGE_ERROR = 0.05, 0.1
 _WIDEST_ZOOM = 0.6
 _HISTOGRAM_HEIGHT = 0.16  # of the chart's
 
@@ -38,13 +38,25 @@ def section(view: View) -> CalibrationSection | Unavailable:
 
 def _reading(view: View) -> str:
     error = view.test["metrics"]["ece"]
-    gap = f"On average, stated chances differ from what happened by {amount(defined(error['value']), True)}"
+    value = defined(error["value"])
+    gap = f"On average, stated chances differ from what happened by {amount(value, True)}"
     codes = [finding["code"] for finding in view.results["findings"] if finding.get("model") == view.name]
+    ceiling = error.get("noise_ceiling")  # absent from results that release 1.0 stored
+    gap_stands_out = ceiling is not None and value > max(ceiling, _SMALL_ERROR)
     if "miscalibrated" in codes:
-        return f"{gap}: they are clearly off, and should not be taken at face value."
+        verdict = "they are clearly off, and should not be taken at face value."
+        if gap_stands_out or ceiling is None:
+            return f"{gap}: {verdict}"
+        return f"{gap}. That alone proves little, but by the slope or the intercept {verdict}"
+    if gap_stands_out:
+        return f"{gap}: more than chance usually gives on so many rows, but too uncertain to call them clearly off."
     if error["high"] > _LARGE_ERROR:
-        return f"{gap}, but there are too few rows to tell how far they can be trusted."
-    return f"{gap}, with no clear sign of a bias that matters."
+        reading = f"{gap}, but there are too few rows to tell how far they can be trusted."
+    else:
+        reading = f"{gap}, with no clear sign of a bias that matters."
+    if ceiling is not None and value <= ceiling:
+        return f"{reading} Chance alone can give a gap of up to {amount(ceiling, True)} on these rows."
+    return reading
 
 
 def _resampling_effects(view: View) -> list[str]:
