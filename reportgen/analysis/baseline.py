@@ -2,6 +2,7 @@
 
 from reportgen.analysis.base import Analysis
 from reportgen.analysis.differences import clear_outcome, unpaired
+from reportgen.analysis.doubts import doubts
 from reportgen.analysis.pooling import pooled_names
 from reportgen.core.cases import Study
 from reportgen.core.context import Context
@@ -11,7 +12,7 @@ from reportgen.findings import warning
 from reportgen.results.comparison import Baseline, BaselineBlock, BaselineEvaluation
 from reportgen.results.estimates import Difference, Estimate, Evaluation
 from reportgen.results.model import ModelResults
-from reportgen.results.report import Results, under_review
+from reportgen.results.report import Results, reviewed_name, under_review
 from reportgen.spec.schema import Spec
 from reportgen.stats.metrics import METRICS, Metric
 
@@ -33,6 +34,8 @@ def kept_of(earlier: Results, sha256: str, spec: Spec) -> Baseline:
         "test": _trimmed(model["test"], by_class),
         "slices": {name: _pooled(segments, by_class, spec.min_slice_rows) for name, segments in slices.items()},
         "sha256": sha256,
+        "doubts": doubts(earlier, reviewed_name(earlier)),
+        "supports": {label: result["support"] for label, result in model["test"]["per_class"].items()},
     }
 
 

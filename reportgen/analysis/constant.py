@@ -20,6 +20,8 @@ from reportgen.stats.paired import Pair
 from reportgen.stats.tally import RowsTally, Tally
 from reportgen.wording import apart, percent
 
+_LEAST_ROWS = 6  # a coin gets five of five right, or wrong, in more than 5% of runs
+
 
 def analyse(context: Context, model: ModelCases, test: Evaluation) -> Analysis[ConstantBlock]:
     """Return the best constant answer and what the model clearly beats it in: cost if there are costs.
@@ -34,7 +36,7 @@ def analyse(context: Context, model: ModelCases, test: Evaluation) -> Analysis[C
     if not has_rule:
         values = {"accuracy": largest["accuracy"], **values}
     beaten_in = [name for name, value in values.items() if test["metrics"][name]["low"] > value]
-    if classes_present(test) < 2 or gives_one_answer(test):
+    if classes_present(test) < 2 or gives_one_answer(test) or test["rows"] < _LEAST_ROWS:
         beaten_in = []
     constant: ConstantResult = {"answer": largest["class"], "values": values, "beaten_in": beaten_in}
     return Analysis({"constant": constant}, list(_no_better_than_majority(context, test, constant)))

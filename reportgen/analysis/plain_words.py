@@ -79,7 +79,7 @@ def _two_classes(test: Evaluation, positive: str, subject: str, names: Names) ->
         raised = counted(counts.false_alerts, "false alert")
         return f"there is no test case {cases}, so nothing can be caught; {subject} raised {raised}."
     if not counts.missed:
-        caught = "all of them"
+        caught = "it" if counts.caught == 1 else "all of them"
     elif not counts.caught:
         caught = "none"
     else:
@@ -88,6 +88,8 @@ def _two_classes(test: Evaluation, positive: str, subject: str, names: Names) ->
     alerts = _total(counts.caught, counts.false_alerts)
     if not alerts:
         return f"{opening}: it never says {names.quoted(positive)}."
+    if alerts == 1 and counts.false_alerts in (0, 1):
+        return f"{opening}; its one alert was {'false' if counts.false_alerts else 'right'}."
     how_many = count(counts.false_alerts) if counts.false_alerts else "none"
     verb = "was" if counts.false_alerts in (0, 1) else "were"
     return f"{opening}; {how_many} of its {counted(alerts, 'alert')} {verb} false."
@@ -98,11 +100,9 @@ def _right_answers(evaluation: Evaluation) -> float:
 
 
 def _many_classes(test: Evaluation, subject: str, names: Names) -> str:
-    opening = (
-        f"of {counted(test['rows'], 'case')} in {len(names.classes.names):,} classes, {subject} got "
-        f"{count(_right_answers(test))} right"
-    )
     supports = {label: result["support"] for label, result in test["per_class"].items() if result["support"]}
+    classes = "one class" if len(supports) == 1 else f"{len(supports):,} classes"
+    opening = f"of {counted(test['rows'], 'case')} in {classes}, {subject} got {count(_right_answers(test))} right"
     recalls = {label: class_estimates(test["per_class"][label])["recall"]["value"] or 0.0 for label in supports}
     weakest = min(recalls, key=lambda label: (recalls[label], -supports[label]))
     answers = test["confusion"][weakest]

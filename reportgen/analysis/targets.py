@@ -1,6 +1,7 @@
 """Whether the test rows meet the bounds that the threshold was chosen to meet."""
 
 import math
+from collections.abc import Mapping
 
 from reportgen.analysis.threshold_rules import bound_phrase
 from reportgen.core.cases import ModelCases
@@ -11,9 +12,9 @@ from reportgen.stats.metrics import METRICS
 from reportgen.wording import apart
 
 
-def misses(bound: RuleBound, test: Evaluation) -> bool:
+def misses(bound: RuleBound, metrics: Mapping[str, Estimate]) -> bool:
     """Return whether the whole interval of the bound's metric lies on the wrong side of it."""
-    estimate = test["metrics"].get(bound["metric"])
+    estimate = metrics.get(bound["metric"])
     if estimate is None or estimate["value"] is None:
         return False
     return estimate["high"] < bound["value"] if bound["at_least"] else estimate["low"] > bound["value"]
@@ -28,7 +29,7 @@ def check(model: ModelCases, test: Evaluation) -> list[Finding]:
     """Return a finding for each bound that is clearly missed: a note if the luck of the tuning rows explains it."""
     decision, findings = model.decision.result, []
     for bound in decision.get("bounds", []):
-        if not misses(bound, test):
+        if not misses(bound, test["metrics"]):
             continue
         estimate, where = test["metrics"][bound["metric"]], decision["settled_on"]
         reached, _ = apart(estimate["value"] or 0, bound["value"], METRICS[bound["metric"]].percent)

@@ -4,7 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from reportgen.results.estimates import ClassResult, Difference, Estimate
+from reportgen.results.estimates import ClassResult, Difference, Estimate, RowCount
 
 CostTable = dict[str, dict[str, float]]  # actual: predicted: cost
 
@@ -46,7 +46,10 @@ class BaselineEvaluation(TypedDict):
 
 
 class Baseline(TypedDict):
-    """What is kept of an earlier report, so that `verify` can do without its file."""
+    """What is kept of an earlier report, so that `verify` can do without its file.
+
+    `doubts` are the causes for which its figures cannot be trusted, and `supports` its test rows by class.
+    """
 
     title: str
     version: str | None
@@ -58,6 +61,8 @@ class Baseline(TypedDict):
     test: BaselineEvaluation
     slices: dict[str, dict[str, BaselineEvaluation]]
     sha256: str
+    doubts: NotRequired[list[str]]
+    supports: NotRequired[dict[str, RowCount]]
 
 
 class BaselineBlock(TypedDict, total=False):

@@ -33,7 +33,7 @@ class FindingResult(TypedDict):
 class GateResult(TypedDict):
     """`name` is the requirement, and `text` adds what was seen. A failed gate is also said `in_plain_words`.
 
-    `rivals_outside` names the other models, and the baseline, that are not shown to be inside its `min` and `max`.
+    `rivals_outside` names the other models, and the baseline, that are not shown to meet it.
     """
 
     passed: bool

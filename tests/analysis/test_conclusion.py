@@ -55,6 +55,7 @@ def test_with_costs_accuracy_is_no_measure_and_the_costs_are_named():
 def test_without_costs_balanced_accuracy_is_enough():
     built = counted(188, 12, 590, 9210)
     assert choice(built)[0] == "useful"
+    assert built["conclusion"]["headline"].endswith("always answering “stays”, if each class counts equally.")
     assert built["conclusion"]["reason"].startswith("On average it finds 94.0% of each class, against 50.0% for")
     (finding,) = (item for item in built["findings"] if item["code"] == "no_better_than_majority")
     assert finding["severity"] == "note"
@@ -78,6 +79,21 @@ def test_without_costs_balanced_accuracy_is_enough():
             lambda: counted(100, 200, 70, 630, costs={"false_positive": 1, "false_negative": 20}),
             "The model is worse than always answering “leaves”.",
             "It costs 4.070 per case, against 0.700 for always answering “leaves”.",
+        ),
+        (
+            lambda: counted(30, 0, 70, 0),
+            "The model is worse than always answering “stays”.",
+            "It is right 30.0% of the time only by giving the same answer every time.",
+        ),
+        (
+            lambda: counted(21, 9, 28, 42, costs=COSTS),
+            "The model is not clearly better than always answering “leaves”.",
+            "It costs 0.730 per case, against 0.700 for always answering “leaves”.",
+        ),
+        (
+            lambda: counted(2, 0, 0, 2),
+            "The model is not clearly better than always answering “stays”.",
+            "It is right 100% of the time, against 50.0% for always answering “stays”.",
         ),
         (
             lambda: counted(0, 0, 5, 500),
@@ -253,6 +269,98 @@ def test_the_baseline_is_a_rival():
     assert choice(results(TABLE, STRONG, baseline="strong.html"))[0] == "no_detectable_difference"
     both = results(TABLE, models={"a": WEAK, "baseline": STRONG}, baseline="strong.html")
     assert choice(both)[2] == ["baseline", "baseline report"]
+
+
+def test_a_baseline_in_doubt_is_no_rival():
+    table = featured(1000)
+    report(table.assign(refund=table.y == "Yes"), {"estimator": "LogisticRegression"}).save("leaky.html")
+    built = results(table, {"estimator": "LogisticRegression"}, baseline="leaky.html")
+    assert choice(built)[:2] == ("useful", "model")
+    assert built["verdict"][-1].endswith("left out of this conclusion: in its report, a feature gives the answer away.")
+
+
+def test_a_baseline_without_these_costs_can_win_but_is_not_recommended():
+    report(TABLE, STRONG).save("strong.html")
+    built = results(TABLE, WEAK, baseline="strong.html", costs=COSTS)
+    assert choice(built)[:2] == ("worse", None)
+    assert built["conclusion"]["next_step"].startswith("The baseline has no cost that can be compared")
+
+
+def test_a_baseline_that_may_be_no_better_than_a_constant_cannot_win():
+    table = pd.DataFrame({"y": [1, 1, 0, 0], "p": [1, 0, 1, 0], "n": [11, 9, 9, 11]})
+    report(table, {"prediction": "p"}, count="n").save("coin.html")
+    built = results(table.assign(n=[100, 900, 900, 100]), {"prediction": "p"}, count="n", baseline="coin.html")
+    assert choice(built)[0] == "no_better_than_constant"
+
+
+def test_a_change_in_the_classes_shares_is_not_laid_on_the_model():
+    table, spec = pd.DataFrame({"y": [1, 1, 0, 0], "p": [1, 0, 1, 0]}), {"count": "n", "costs": COSTS}
+    report(table.assign(n=[450, 50, 950, 8550]), {"prediction": "p"}, **spec).save("rare.html")
+    built = results(table.assign(n=[4500, 500, 500, 4500]), {"prediction": "p"}, baseline="rare.html", **spec)
+    assert built["baseline_comparison"]["expected_cost"]["outcome"] == "worse"
+    assert choice(built)[0] == "no_detectable_difference"
+    assert built["verdict"][-1] == "The baseline was tested on other rows, so a change may come from the data."
+
+
+def test_a_rival_that_regresses_from_the_baseline_is_not_recommended():
+    report(TABLE, STRONG, costs=COSTS).save("old.html")
+    models, gate = {"a": STRONG, "b": STRONG | {"threshold": 0.17}}, {"metric": "precision", "max_regression": 0.01}
+    assert choice(results(TABLE, models=models, costs=COSTS, gates=[gate], baseline="old.html"))[:2] == ("worse", None)
+
+
+def test_a_tied_rival_that_meets_the_gates_is_recommended_in_place_of_the_best():
+    models = {"a": WEAK | {"threshold": 0.9}, "b": STRONG | {"threshold": 0.2}, "c": STRONG | {"threshold": 0.21}}
+    spec = {"models": models, "costs": COSTS}
+    assert choice(results(TABLE, **spec))[1:] == ("b", ["b", "c"])
+    built = results(TABLE, **spec, gates=[{"metric": "selection_rate", "max": float((TABLE.s >= 0.21).mean()) + 1e-6}])
+    assert built["conclusion"]["next_step"] == "Use “c”, with a threshold of 0.21. “b” is not shown to meet the gates."
+
+
+def test_a_rival_that_misses_the_rules_bound_is_not_recommended():
+    data = {"validation": scored(3000, seed=1), "test": TABLE}
+    models = {"a": WEAK | {"threshold": {"recall_at_least": 0.97}}, "b": STRONG | {"threshold": 0.3}}
+    built = results(data, models=models, costs=COSTS)
+    assert choice(built)[:2] == ("worse", None)
+    assert built["conclusion"]["next_step"].startswith("“b” misses the target (recall of at least 97%)")
+
+
+def test_a_recommended_rival_comes_with_its_own_caveat():
+    built = results(TABLE, models={"a": WEAK, "b": STRONG}, costs=COSTS | {"false_negative": 3})
+    assert built["conclusion"]["next_step"] == "Use “b”, but first choose its threshold for your costs."
+
+
+def test_rivals_are_ranked_by_the_metrics_that_they_share():
+    table = TABLE.assign(poor=TABLE.s.where(TABLE.index % 2 == 0, 0.01), p=(TABLE.s >= 0.5) & (TABLE.index % 40 > 0))
+    assert choice(results(table, models={"a": {"score": "poor"}, "b": STRONG, "p": {"prediction": "p"}}))[1] == "b"
+
+
+def test_ties_allow_for_the_number_of_pairs():
+    built = results(TABLE, models={"old": WEAK, "a": STRONG, "b": STRONG}, costs=COSTS | {"false_negative": 1})
+    difference = built["rival_comparisons"]["a"]["b"]["expected_cost"]
+    difference.update(value=-0.01, p_value=0.03)
+    assert decide(built).tied_for_best == ["a"]
+    built["models"]["c"], built["comparisons"]["c"] = built["models"]["b"], built["comparisons"]["b"]
+    built["rival_comparisons"]["a"]["c"] = {"expected_cost": {**difference, "p_value": 0.01}}
+    assert decide(built).tied_for_best == ["a", "b"]
+
+
+def test_a_rival_that_always_says_yes_is_no_trade_off():
+    built = results(TABLE.assign(p=1), models={"a": STRONG, "yes": {"prediction": "p"}})
+    assert choice(built)[:2] == ("better", "a")
+    assert "against 100%, but “yes” does not clearly beat always answering “0”." in built["conclusion"]["reason"]
+
+
+def test_a_model_that_nearly_always_gives_one_answer_is_told_to_move_its_threshold():
+    built = results(scored(30_000), STRONG | {"threshold": 0.95})
+    assert choice(built)[0] == "useful"
+    assert built["conclusion"]["next_step"].startswith("Before you use it, try another threshold")
+
+
+def test_the_next_step_names_a_cause_that_lies_in_the_spec():
+    inverted = results(TABLE.assign(s=1 - TABLE.s), gates=[{"metric": "roc_auc", "min": 0.7}])
+    assert inverted["conclusion"]["next_step"].endswith("what the warning names: the scores run the wrong way.")
+    unpriced = counted(80, 20, 10, 90, costs={"false_positive": 0, "false_negative": 1})
+    assert unpriced["conclusion"]["next_step"] == "The costs put no price on answering “leaves” wrongly: add one."
 
 
 def test_a_missed_target_is_in_the_opening_sentence():

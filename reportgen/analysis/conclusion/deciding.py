@@ -2,13 +2,18 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Literal
 
-from reportgen.analysis.conclusion.rivals import Rival, clear_verdict, doubts, judged_metrics, rivals_of, strongest
+from reportgen.analysis import targets
+from reportgen.analysis.conclusion.rivals import Rival, clear_verdict, judged_metrics, rivals_of, strongest
 from reportgen.analysis.differences import p_value_of, unpaired
+from reportgen.analysis.doubts import doubts
 from reportgen.results.conclusion import ConclusionOutcome
 from reportgen.results.estimates import Difference
+from reportgen.results.model import RuleBound
 from reportgen.results.report import Measurements, passed, reviewed_name, under_review
 
+Obstacle = Literal["gates", "target", "cost_unknown"]
 _LEAST_TRADED = 0.02  # a smaller clear loss is named, but does not cancel a gain
 
 
@@ -32,8 +37,11 @@ def decide(results: Measurements) -> Judgement:
         return Judgement("in_doubt", rivals)
     rival = strongest(rivals) if rivals else None
     if rival is not None and rival.wins:
-        recommended = rival.name if meets_gates(results, rival.name) else None
-        return Judgement("worse", rivals, rival, recommended, _tied_with(results, rival, rivals))
+        tied = _tied_with(results, rival, rivals)
+        usable = [other for other in rivals if other.name in tied and other.wins and not obstacle(results, other)]
+        if obstacle(results, rival) is None:
+            return Judgement("worse", rivals, rival, rival.name, tied)
+        return Judgement("worse", rivals, rival, strongest(usable).name if usable else None, tied)
     if not under_review(results)["constant"]["beaten_in"]:
         return Judgement("no_better_than_constant", rivals)
     if rival is None:
@@ -46,17 +54,32 @@ def decide(results: Measurements) -> Judgement:
     return Judgement("better", rivals, rival, reviewed, [reviewed])
 
 
-def meets_gates(results: Measurements, rival: str) -> bool:
-    """Return whether a rival is known to be inside every gate's `min` and `max`."""
-    return not any(rival in gate.get("rivals_outside", []) for gate in results["gates"])
+def obstacle(results: Measurements, rival: Rival) -> Obstacle | None:
+    """Return what keeps a rival from being recommended, however well it does; None if nothing does."""
+    if any(rival.name in gate.get("rivals_outside", []) for gate in results["gates"]):
+        return "gates"
+    if targets_missed_by(results, rival):
+        return "target"
+    if "costs" in results and "expected_cost" not in rival.differences:
+        return "cost_unknown"
+    return None
+
+
+def targets_missed_by(results: Measurements, rival: Rival) -> list[RuleBound]:
+    """Return the bounds of the reviewed model's threshold rule that it meets, and that the rival clearly misses."""
+    reviewed = under_review(results)
+    return [
+        bound
+        for bound in reviewed["decision"].get("bounds", [])
+        if targets.misses(bound, rival.metrics) and not targets.misses(bound, reviewed["test"]["metrics"])
+    ]
 
 
 def _is_trade_off(rival: Rival) -> bool:
-    """A loss to a rival that does not beat the constant answer is a trade-off too: the model's gain is that it does."""
-    if "expected_cost" in rival.differences:
+    """Always answering yes has the best recall, so a rival that is no better than a constant offers no trade."""
+    if "expected_cost" in rival.differences or not rival.beats_constant:
         return False
-    has_a_gain = bool(rival.gains) or not rival.beats_constant
-    return has_a_gain and any(rival.lead(metric) <= -_LEAST_TRADED for metric in rival.losses)
+    return bool(rival.gains) and any(rival.lead(metric) <= -_LEAST_TRADED for metric in rival.losses)
 
 
 def _tied_with(results: Measurements, best: Rival, rivals: list[Rival]) -> list[str]:

@@ -1,27 +1,22 @@
 """How the model under review stands against each rival, in the metrics that models are judged by."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from reportgen.analysis import targets
+from reportgen.analysis.conclusion import baseline
 from reportgen.analysis.differences import p_value_of
-from reportgen.findings import FINDINGS
-from reportgen.results.comparison import Baseline
+from reportgen.analysis.doubts import doubts
 from reportgen.results.estimates import Difference, Estimate, Outcome
 from reportgen.results.model import ModelResults
-from reportgen.results.report import (
-    FindingResult,
-    Measurements,
-    baseline_name,
-    headline_metrics,
-    reviewed_name,
-    under_review,
-)
+from reportgen.results.report import Measurements, baseline_name, headline_metrics, under_review
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.paired import holm
 
 # A bound on one of these is a bound on the other.
 _SAME_RATE = {"false_negative_rate": "recall"}
+_FREE_OF_CLASS_MIX = ("recall", "specificity", "balanced_accuracy", "roc_auc")
 
 
 @dataclass(frozen=True)
@@ -55,16 +50,6 @@ class Rival:
         return METRICS[metric].merit(self.differences[metric]["value"] or 0.0)
 
 
-def doubts(results: Measurements, model: str) -> list[FindingResult]:
-    """Return the warnings which say that a model's figures cannot be trusted."""
-    concerned = (model, None) if model == reviewed_name(results) else (model,)
-    return [
-        finding
-        for finding in results["findings"]
-        if FINDINGS[finding["code"]].doubt and finding["severity"] == "warning" and finding.get("model") in concerned
-    ]
-
-
 def judged_metrics(results: Measurements, differences: Mapping[str, Difference]) -> list[str]:
     """Return cost, if it can be compared; else the headline metrics, less accuracy under costs or a threshold rule."""
     comparable = {name for name, difference in differences.items() if difference["value"] is not None}
@@ -78,17 +63,18 @@ def judged_metrics(results: Measurements, differences: Mapping[str, Difference])
 
 
 def rivals_of(results: Measurements) -> list[Rival]:
-    """Return the other models whose figures can be trusted, in the spec's order, and then the baseline.
+    """Return the other models in the spec's order, and then the baseline, less any whose figures are in doubt.
 
     A verdict is clear only after Holm's correction over all rivals and all judged metrics.
     """
-    compared = {name: item for name, item in results["comparisons"].items() if not doubts(results, name)}
-    if "baseline_comparison" in results:
-        compared[baseline_name(results["models"])] = results["baseline_comparison"]
     judged = {
         name: {metric: differences[metric] for metric in judged_metrics(results, differences)}
-        for name, differences in compared.items()
+        for name, differences in results["comparisons"].items()
+        if not doubts(results, name)
     }
+    if "baseline" in results and not results["baseline"].get("doubts"):
+        judged[baseline_name(results["models"])] = _judged_against_baseline(results)
+    judged = {name: differences for name, differences in judged.items() if differences}
     tests = [(name, metric) for name, differences in judged.items() for metric in differences]
     p_values = holm([p_value_of(judged[name][metric], results["confidence"]) for name, metric in tests])
     clear = {test for test, p_value in zip(tests, p_values, strict=True) if p_value < 1 - results["confidence"]}
@@ -104,11 +90,21 @@ def rivals_of(results: Measurements) -> list[Rival]:
         }
         if model is None:
             metrics = results["baseline"]["test"]["metrics"]
-            beats_constant = _baseline_beats_constant(results["baseline"], reviewed)
+            beats_constant = baseline.beats_constant(results["baseline"], reviewed)
         else:
             metrics, beats_constant = model["test"]["metrics"], bool(model["constant"]["beaten_in"])
         rivals.append(Rival(name, model is None, metrics, differences, verdicts, beats_constant))
     return rivals
+
+
+def _judged_against_baseline(results: Measurements) -> dict[str, Difference]:
+    """Cost, accuracy and precision move with the classes' shares, though the model stays the same."""
+    differences = results["baseline_comparison"]
+    if baseline.has_another_mix(results["baseline"], under_review(results)["test"]):
+        metrics = [name for name in _FREE_OF_CLASS_MIX if name in differences]
+    else:
+        metrics = judged_metrics(results, differences)
+    return {name: differences[name] for name in metrics if differences[name]["value"] is not None}
 
 
 def clear_verdict(metric: str, difference: Difference, first: ModelResults, second: ModelResults | None) -> Outcome:
@@ -122,29 +118,18 @@ def clear_verdict(metric: str, difference: Difference, first: ModelResults, seco
         for bound in model["decision"].get("bounds", [])
         if _SAME_RATE.get(bound["metric"], bound["metric"]) == metric
     ]
-    if bounds and lesser is not None and not any(targets.misses(bound, lesser["test"]) for bound in bounds):
+    if bounds and lesser is not None and not any(targets.misses(bound, lesser["test"]["metrics"]) for bound in bounds):
         return "different"
     return "better" if is_better else "worse"
 
 
-def _baseline_beats_constant(baseline: Baseline, reviewed: ModelResults) -> bool:
-    """The constant answer is that of today's rows. A baseline without a comparable cost cannot be shown to beat it."""
-    for name, constant in reviewed["constant"]["values"].items():
-        estimate, merit = baseline["test"]["metrics"].get(name), METRICS[name].merit
-        if (
-            estimate
-            and estimate["value"] is not None
-            and min(merit(estimate["low"]), merit(estimate["high"])) > merit(constant)
-        ):
-            return True
-    return False
-
-
-def strongest(rivals: Iterable[Rival]) -> Rival:
+def strongest(rivals: Sequence[Rival]) -> Rival:
     """Return the rival that the model under review fares worst against; of equals, the first."""
 
-    def how_it_fares(rival: Rival) -> tuple[bool, bool, bool, float]:
-        mean_lead = sum(map(rival.lead, rival.differences)) / len(rival.differences)
-        return not rival.wins, not rival.losses, bool(rival.gains), mean_lead
+    def standing(rival: Rival) -> tuple[bool, ...]:
+        return not rival.wins, not rival.beats_constant, not rival.losses, bool(rival.gains)
 
-    return min(rivals, key=how_it_fares)
+    contenders = [rival for rival in rivals if standing(rival) == min(map(standing, rivals))]
+    # A rival without scores has fewer metrics, so a mean over its own would not compare.
+    shared = set.intersection(*(set(rival.differences) for rival in contenders))
+    return min(contenders, key=lambda rival: fmean(map(rival.lead, sorted(shared) or rival.differences)))

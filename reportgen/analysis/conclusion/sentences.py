@@ -1,54 +1,20 @@
 """Put a judgement into words: the outcome, its reason and the next step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from reportgen.analysis import plain_words, targets
-from reportgen.analysis.conclusion.deciding import Judgement, meets_gates
-from reportgen.analysis.conclusion.rivals import Rival, doubts
+from reportgen.analysis.conclusion import advice
+from reportgen.analysis.conclusion.deciding import Judgement
+from reportgen.analysis.conclusion.speech import Speech
 from reportgen.analysis.constant import classes_present, gives_one_answer
-from reportgen.analysis.performance import ranks_well
+from reportgen.analysis.doubts import doubts
 from reportgen.analysis.plain_words import Names, capitalised
-from reportgen.findings import FINDINGS
 from reportgen.results.conclusion import Conclusion, ConclusionOutcome
 from reportgen.results.estimates import value_in
-from reportgen.results.model import ModelResults
-from reportgen.results.report import Measurements, is_binary, reviewed_name, under_review
+from reportgen.results.report import Measurements, reviewed_name
 from reportgen.stats.metrics import METRICS
-from reportgen.wording import amount, apart, in_sentence, joined, named, percent, threshold_text
-
-
-@dataclass(frozen=True)
-class _Speech:
-    """What the sentences are made from."""
-
-    results: Measurements
-    judgement: Judgement
-    names: Names
-
-    @property
-    def model(self) -> ModelResults:
-        return under_review(self.results)
-
-    @property
-    def subject(self) -> str:
-        return named(reviewed_name(self.results)) if len(self.results["models"]) > 1 else "the model"
-
-    @property
-    def rival(self) -> Rival:
-        assert self.judgement.against is not None
-        return self.judgement.against
-
-    @property
-    def constant(self) -> str:
-        return f"always answering {self.names.quoted(self.model['constant']['answer'])}"
-
-    def called(self, name: str) -> str:
-        return named(name) if name in self.results["models"] else "the baseline"
-
-    def has_finding(self, code: str) -> bool:
-        reviewed = (reviewed_name(self.results), None)
-        return any(item["code"] == code and item.get("model") in reviewed for item in self.results["findings"])
+from reportgen.wording import amount, apart, in_sentence, joined, named, percent
 
 
 @dataclass(frozen=True)
@@ -62,13 +28,14 @@ class _Opening:
 
 def conclusion_of(results: Measurements, judgement: Judgement, names: Names) -> Conclusion:
     """Return the judgement with the sentences that every output opens with."""
-    speech = _Speech(results, judgement, names)
+    speech = Speech(results, judgement, names)
     opening = _OPENINGS[judgement.outcome](speech)
     details = [plain_words.counts_sentence(speech.model["test"], speech.subject, names)]
     if judgement.outcome not in ("useful", "no_better_than_constant"):  # there it is the reason
         details.append(_against_constant(speech))
     if "costs" in results:
         details.append(plain_words.costs_sentence(results["costs"], names))
+    details += _on_rivals(results)
     return {
         "outcome": judgement.outcome,
         "recommended": judgement.recommended,
@@ -81,12 +48,25 @@ def conclusion_of(results: Measurements, judgement: Judgement, names: Names) -> 
     }
 
 
-def _missed_targets(speech: _Speech) -> list[str]:
+def _on_rivals(results: Measurements) -> Iterator[str]:
+    """Say which rivals played no part, and why a difference from the baseline may not be the model's."""
+    for name in results["comparisons"]:
+        if causes := doubts(results, name):
+            yield f"{named(name)} is left out of this conclusion: {joined(causes)}."
+    if (baseline := results.get("baseline")) is None:
+        return
+    if causes := baseline.get("doubts", []):
+        yield f"The baseline is left out of this conclusion: in its report, {joined(causes)}."
+    elif baseline["test_labels_sha256"] != results["provenance"]["test_labels_sha256"]:
+        yield "The baseline was tested on other rows, so a change may come from the data."
+
+
+def _missed_targets(speech: Speech) -> list[str]:
     bounds = speech.model["decision"].get("bounds", [])
-    return [targets.in_words(bound) for bound in bounds if targets.misses(bound, speech.model["test"])]
+    return [targets.in_words(bound) for bound in bounds if targets.misses(bound, speech.model["test"]["metrics"])]
 
 
-def _with_caveat(speech: _Speech, outcome: str) -> str:
+def _with_caveat(speech: Speech, outcome: str) -> str:
     missed = _missed_targets(speech)
     if not missed:
         return outcome
@@ -94,7 +74,7 @@ def _with_caveat(speech: _Speech, outcome: str) -> str:
     return f"{outcome}, {link} {speech.subject if link == 'and' else 'it'} misses its target: {joined(missed)}"
 
 
-def _gate_failed(speech: _Speech) -> _Opening:
+def _gate_failed(speech: Speech) -> _Opening:
     gates = speech.results["gates"]
     failed = [gate for gate in gates if not gate["passed"]]
     if len(gates) == 1:
@@ -103,43 +83,24 @@ def _gate_failed(speech: _Speech) -> _Opening:
         which = "both of its gates"
     else:
         which = f"{len(failed):,} of its {len(gates):,} gates"
-    return _Opening(
-        f"{speech.subject} fails {which}",
-        failed[0]["in_plain_words"],
-        "Do not release it as it stands: mend the model or, if the limit is wrong, change the gate.",
-    )
+    return _Opening(f"{speech.subject} fails {which}", failed[0]["in_plain_words"], advice.after_failed_gate(speech))
 
 
-def _in_doubt(speech: _Speech) -> _Opening:
-    causes = {
-        FINDINGS[finding["code"]].doubt: None for finding in doubts(speech.results, reviewed_name(speech.results))
-    }
+def _in_doubt(speech: Speech) -> _Opening:
     return _Opening(
         f"the figures for {speech.subject} cannot be trusted yet",
-        capitalised(joined([cause for cause in causes if cause])) + ".",
+        capitalised(joined(doubts(speech.results, reviewed_name(speech.results)))) + ".",
         "Mend the cause that the warning names, and build the report again.",
     )
 
 
-def _worse(speech: _Speech) -> _Opening:
-    best, judgement = speech.rival, speech.judgement
-    if judgement.recommended is None:
-        next_step = (
-            f"{capitalised(speech.called(best.name))} is not shown to meet the gates, so neither is recommended: "
-            "improve one of them."
-        )
-    elif best.is_baseline:
-        next_step = "Keep the baseline's model."
-    else:
-        next_step = f"Use {named(best.name)}{_at_threshold(speech.results['models'][best.name])}."
-    equals = [name for name in judgement.tied_for_best if name != best.name and meets_gates(speech.results, name)]
-    if equals and judgement.recommended is not None:
-        next_step += f" These rows cannot tell it from {joined([speech.called(name) for name in equals])}."
+def _worse(speech: Speech) -> _Opening:
+    best = speech.rival
     reason = f"{capitalised(_figures(speech, best.losses))}: more than chance explains."
-    return _Opening(f"{speech.subject} is worse than {speech.called(best.name)}", reason, next_step)
+    return _Opening(f"{speech.subject} is worse than {speech.called(best.name)}", reason, advice.after_worse(speech))
 
 
-def _no_better_than_constant(speech: _Speech) -> _Opening:
+def _no_better_than_constant(speech: Speech) -> _Opening:
     test, constant = speech.model["test"], speech.model["constant"]
     if classes_present(test) < 2:
         return _Opening(
@@ -150,51 +111,35 @@ def _no_better_than_constant(speech: _Speech) -> _Opening:
     if "cost_difference" in constant:
         is_worse = constant["cost_difference"]["low"] > 0
     else:
-        is_worse = all(test["metrics"][name]["high"] < value for name, value in constant["values"].items())
+        below = [test["metrics"][name]["high"] < value for name, value in constant["values"].items()]
+        is_worse = any(below) if gives_one_answer(test) else all(below)
     if gives_one_answer(test) and not is_worse:
         relation = "is no better than"
     else:
         relation = "is worse than" if is_worse else "is not clearly better than"
-    can_move_threshold = ranks_well(test) and is_binary(speech.results) and "rule" not in speech.model["decision"]
-    if can_move_threshold:
-        rule = "minimize: expected_cost" if "costs" in speech.results else "maximize: youden"
-        next_step = (
-            f"Its scores do rank cases well, so try another threshold before you use it: `threshold: {{{rule}}}`."
-        )
-    elif is_worse or gives_one_answer(test):
-        next_step = "Do not rely on it as it stands."
-    else:
-        next_step = "Do not rely on it yet: improve it, or test it on more rows."
+    next_step = advice.after_constant(speech, is_worse)
     return _Opening(f"{speech.subject} {relation} {speech.constant}", _against_constant(speech), next_step)
 
 
-def _trade_off(speech: _Speech) -> _Opening:
+def _trade_off(speech: Speech) -> _Opening:
     rival = speech.rival
-    if rival.gains:
-        gain = capitalised(_figures(speech, rival.gains))
-    else:
-        gain = f"Unlike {speech.called(rival.name)}, it clearly beats {speech.constant}"
     if "costs" in speech.results:
-        next_step = "Rebuild the baseline at these costs, and the report will say which to use."
+        next_step = advice.COMPARE_AT_THESE_COSTS
     else:
         next_step = "The choice depends on what each mistake costs: add `costs`, and the report will say which to use."
     return _Opening(
         f"{speech.subject} is better than {speech.called(rival.name)} in one way, and worse in another",
-        f"{gain}. But {_figures(speech, rival.losses)}.",
+        f"{capitalised(_figures(speech, rival.gains))}. But {_figures(speech, rival.losses)}.",
         next_step,
     )
 
 
-def _no_detectable_difference(speech: _Speech) -> _Opening:
+def _no_detectable_difference(speech: Speech) -> _Opening:
     rival = speech.rival
     outcome = f"these rows cannot choose between {speech.subject} and {speech.called(rival.name)}"
     next_step = "Choose on other grounds, such as simplicity, or test on more rows."
     if rival.losses:
-        reason = (
-            f"{capitalised(_figures(speech, rival.losses))}, but {speech.called(rival.name)} does not clearly beat "
-            f"{speech.constant}."
-        )
-        return _Opening(outcome, reason, next_step)
+        return _Opening(outcome, _loss_to_useless_rival(speech), next_step)
     if not any(map(rival.lead, rival.differences)):
         labels = joined([in_sentence(METRICS[metric].label) for metric in rival.differences])
         return _Opening(outcome, f"They have the same {labels}.", next_step)
@@ -202,7 +147,7 @@ def _no_detectable_difference(speech: _Speech) -> _Opening:
     if not unclear:
         return _Opening(outcome, "Both meet the threshold rule's bound, and nothing else can be compared.", next_step)
     widest = max(unclear, key=lambda metric: abs(rival.lead(metric)))
-    reason = f"{capitalised(_figures(speech, [widest]))}, which chance can explain"
+    reason = f"For {speech.subject}, {_figures(speech, [widest])}, which chance can explain"
     tests = sum(len(other.verdicts) for other in speech.judgement.rivals)
     if tests > 1:
         reason += f" among {tests:,} comparisons"
@@ -211,26 +156,34 @@ def _no_detectable_difference(speech: _Speech) -> _Opening:
     return _Opening(outcome, reason + ".", next_step)
 
 
-def _better(speech: _Speech) -> _Opening:
+def _better(speech: Speech) -> _Opening:
     rival = speech.rival
     other = speech.called(rival.name)
     if len(speech.judgement.rivals) > 1:
         other = f"its strongest rival, {other}"
     reason = f"{capitalised(_figures(speech, rival.gains))}: more than chance explains."
-    if rival.losses:
+    if rival.losses and rival.beats_constant:
         reason += f" It gives up a little: {_figures(speech, rival.losses)}."
-    return _Opening(f"{speech.subject} is better than {other}", reason, _how_to_use(speech, f"Use {speech.subject}"))
+    elif rival.losses:
+        reason += f" {_loss_to_useless_rival(speech)}"
+    next_step = advice.how_to_use(speech, reviewed_name(speech.results), f"Use {speech.subject}")
+    return _Opening(f"{speech.subject} is better than {other}", reason, next_step)
 
 
-def _useful(speech: _Speech) -> _Opening:
-    return _Opening(
-        f"{speech.subject} is clearly better than {speech.constant}",
-        _against_constant(speech),
-        _how_to_use(speech, "If its mistakes are acceptable, use it"),
-    )
+def _loss_to_useless_rival(speech: Speech) -> str:
+    losses, rival = _figures(speech, speech.rival.losses), speech.called(speech.rival.name)
+    return f"{capitalised(losses)}, but {rival} does not clearly beat {speech.constant}."
 
 
-_OPENINGS: dict[ConclusionOutcome, Callable[[_Speech], _Opening]] = {
+def _useful(speech: Speech) -> _Opening:
+    constant, outcome = speech.model["constant"], f"{speech.subject} is clearly better than {speech.constant}"
+    if "accuracy" in constant["values"] and "accuracy" not in constant["beaten_in"]:
+        outcome += ", if each class counts equally"
+    next_step = advice.how_to_use(speech, reviewed_name(speech.results), "If its mistakes are acceptable, use it")
+    return _Opening(outcome, _against_constant(speech), next_step)
+
+
+_OPENINGS: dict[ConclusionOutcome, Callable[[Speech], _Opening]] = {
     "gate_failed": _gate_failed,
     "in_doubt": _in_doubt,
     "worse": _worse,
@@ -242,23 +195,7 @@ _OPENINGS: dict[ConclusionOutcome, Callable[[_Speech], _Opening]] = {
 }
 
 
-def _how_to_use(speech: _Speech, advice: str) -> str:
-    """Return the advice, with whatever a finding says must come first."""
-    if speech.has_finding("too_good"):
-        return "Before you use it, check why it is all but perfect: the warning says how."
-    if speech.has_finding("target_missed"):
-        return "Before you use it, settle its threshold again so that it meets the target."
-    if speech.has_finding("threshold_ignores_costs"):
-        return f"{advice}, but first choose its threshold for your costs."
-    return f"{advice}{_at_threshold(speech.model)}."
-
-
-def _at_threshold(model: ModelResults) -> str:
-    threshold = model["decision"].get("plain_threshold")
-    return "" if threshold is None else f", with a threshold of {threshold_text(threshold)}"
-
-
-def _figures(speech: _Speech, metrics: list[str]) -> str:
+def _figures(speech: Speech, metrics: list[str]) -> str:
     """Return the two widest of these differences, as in "its recall is 7.0% against 63.0%"."""
     rival, clauses = speech.rival, []
     for name in sorted(metrics, key=lambda metric: -abs(rival.lead(metric)))[:2]:
@@ -271,7 +208,7 @@ def _figures(speech: _Speech, metrics: list[str]) -> str:
     return ", and ".join(clauses)
 
 
-def _against_constant(speech: _Speech) -> str:
+def _against_constant(speech: Speech) -> str:
     """Return the model's figure beside the constant answer's, in a metric in which it beats that if there is one."""
     test, constant = speech.model["test"], speech.model["constant"]
     metric = next(iter(constant["beaten_in"] or constant["values"]))

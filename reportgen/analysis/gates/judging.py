@@ -89,7 +89,8 @@ class SubjectJudgement:
 class GateJudgement:
     """A gate's subjects, the worst first, and the number that the baseline pooled and so cannot be compared in.
 
-    `rivals_outside` are the other models, and the baseline, that are not shown to be inside its `min` and `max`.
+    `rivals_outside` are the other models, and the baseline, that are not shown to meet it. A rival need not match
+    the other rivals, only the limits and the baseline.
     """
 
     check: GateCheck
@@ -129,16 +130,24 @@ class Judge:
         return GateJudgement(check, judgements, uncompared, list(self._rivals_outside(check)))
 
     def _rivals_outside(self, check: GateCheck) -> Iterator[str]:
-        if check.spec.min is None and check.spec.max is None:
+        has_limits = check.spec.min is not None or check.spec.max is not None
+        if not has_limits and self.study.baseline is None:
             return
         for rival in self.study.models[1:]:
-            estimates = (_estimate(check, self._evaluation(check, rival, subject)) for subject in check.subjects)
-            if not all(_is_inside(check, estimate) for estimate in estimates):
+            if not all(self._rival_passes(check, rival, subject) for subject in check.subjects):
                 yield rival.name
-        if (baseline := self.study.baseline) is not None:
+        if has_limits and (baseline := self.study.baseline) is not None:
             kept = (check.estimate_in_baseline(baseline, subject) for subject in check.subjects)
             if not all(estimate is not None and _is_inside(check, estimate) for estimate in kept):
                 yield baseline_name(self.results)
+
+    def _rival_passes(self, check: GateCheck, rival: ModelCases, subject: Segment | None) -> bool:
+        estimate = _estimate(check, self._evaluation(check, rival, subject))
+        readings = list(_against_limits(check, estimate))
+        is_compared = check.spec.max_regression is not None and not self._is_uncompared(check, subject)
+        if is_compared and self.study.baseline is not None and estimate["value"] is not None:
+            readings += self._regressions(check, subject, estimate)
+        return all(reading.margin >= -TOLERANCE for reading in readings)
 
     def _is_uncompared(self, check: GateCheck, subject: Segment | None) -> bool:
         baseline = self.study.baseline

@@ -19,7 +19,8 @@ def result_of(judgement: GateJudgement, names: Names) -> GateResult:
     """Return whether the gate passed, what it requires, and what was seen."""
     check, failures = judgement.check, judgement.failures
     public = [item for item in failures or judgement.subjects if not check.is_secret(item.subject)]
-    clauses = [_requirement(check)]
+    requirement = _requirement(check, names)
+    clauses = [requirement]
     if public and len(check.subjects) == 1:
         clauses.append(f"it is {_seen(check, public[0])}")
     elif public and failures:
@@ -37,7 +38,7 @@ def result_of(judgement: GateJudgement, names: Names) -> GateResult:
     if check.skipped_rows:
         share = check.skipped_rows / (check.skipped_rows + sum(segment.size for segment in check.segments))
         clauses.append(f"smaller values, which hold {percent(share)} of the test rows, were not checked")
-    result: GateResult = {"passed": not failures, "name": _requirement(check), "text": "; ".join(clauses) + "."}
+    result: GateResult = {"passed": not failures, "name": requirement, "text": "; ".join(clauses) + "."}
     if failures:
         result["in_plain_words"] = _in_plain_words(check, (public or failures)[0], names)
     if judgement.rivals_outside:
@@ -69,11 +70,11 @@ def _in_plain_words(check: GateCheck, failure: SubjectJudgement, names: Names) -
     return capitalised(clause) + "."
 
 
-def _requirement(check: GateCheck) -> str:
+def _requirement(check: GateCheck, names: Names) -> str:
     gate, as_percent = check.spec, check.metric.percent
     subject = check.metric.label
     if check.label is not None:
-        subject += f" for {named(check.label)}"
+        subject += f" for {names.quoted(check.label)}"
     if check.covers_each_value:
         subject += f" in each {check.slice_name}"
         if gate.min_rows > 1:
@@ -86,7 +87,8 @@ def _requirement(check: GateCheck) -> str:
     if gate.max is not None:
         limits.append(f"at most {_limit(gate.max, as_percent, '%')}")
     if gate.max_regression:
-        limits.append(f"at most {_limit(gate.max_regression, as_percent, ' points')} worse")
+        unit = " point" if exact(100 * gate.max_regression) == "1" else " points"
+        limits.append(f"at most {_limit(gate.max_regression, as_percent, unit)} worse")
     elif gate.max_regression is not None:
         limits.append("no worse")
     requirement = f"{subject} must be {' and '.join(limits)}"
