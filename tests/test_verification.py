@@ -105,6 +105,41 @@ def test_a_report_of_release_1_is_recomputed_without_pooling():
     assert cli("verify", "report.html", "--spec", "spec.yaml").exit_code == 0
 
 
+@pytest.mark.parametrize("name", ["format-1-groups", "format-1-folds"])
+def test_newer_methods_are_listed_and_do_not_fail_a_report_of_release_1(name):
+    shutil.copytree(ROOT / "tests/stored" / name, ".", dirs_exist_ok=True)
+    done = cli("verify", "report.html", "--spec", "spec.yaml")
+    assert (done.exit_code, "Computed by a newer method:\n  " in done.output) == (0, True)
+    assert done.output.endswith("give the same numbers, but for those.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("format-1", "models/model/test/metrics/accuracy/low"),
+        ("format-1-groups", "models/a/test/metrics/expected_cost/value"),
+        ("format-1-groups", "comparisons/b/roc_auc/value"),
+        ("format-1-folds", "models/model/cross_validation/summary/roc_auc/mean"),
+        ("format-1-folds", "models/model/threshold"),
+    ],
+)
+def test_a_value_of_release_1_whose_method_is_the_same_must_still_agree(name, place):
+    shutil.copytree(ROOT / "tests/stored" / name, ".", dirs_exist_ok=True)
+    stored, (*parents, key) = archive.read_report(Path("report.html")).results, place.split("/")
+    functools.reduce(operator.getitem, parents, stored)[key] -= 0.01
+    write("r.html", archive.sealed("", stored))
+    status, said = verified("--spec", "spec.yaml")
+    assert (status, said.partition("FAILED: this differs from the report:")[2].split(":")[0].strip()) == (1, place)
+
+
+def test_no_method_is_newer_than_this_release(page):
+    report = reportgen.build("spec.yaml")
+    report.results["provenance"]["versions"]["numpy"] = "0.1"
+    report.results["models"]["model"]["test"]["metrics"]["roc_auc"].update(low=0.99, method="older")
+    report.save("r.html")
+    assert verified("--spec", "spec.yaml")[0] == 1
+
+
 @pytest.mark.parametrize("gate", ["min: 0.4", "min: 0.5, bound: interval"])
 def test_a_changed_gate_is_listed_though_it_still_passes(page, gate):
     reportgen.build(write("spec.yaml", LEAST_SPEC + "gates: [{metric: roc_auc, min: 0.5}]")).save("r.html")

@@ -11,7 +11,14 @@ from reportgen.core.cases import ModelCases
 from reportgen.core.context import Context
 from reportgen.core.folds import CrossValidation, Fold, Trial, depends_on_threshold
 from reportgen.findings import Finding, warning
-from reportgen.results.cross_validation import CandidateResult, CrossValidationResult, FoldCurves, FoldResult, Spread
+from reportgen.results.cross_validation import (
+    AT_SETTLED_THRESHOLD,
+    CandidateResult,
+    CrossValidationResult,
+    FoldCurves,
+    FoldResult,
+    Spread,
+)
 from reportgen.results.model import TrainingBlock
 from reportgen.stats import curves
 from reportgen.stats.intervals import Statistic, Undefined
@@ -112,7 +119,7 @@ def _fold_result(
     }
     for name, figure in estimates.items():
         if is_by_rule and depends_on_threshold(name) and "method" in figure:
-            figure["method"] += ", at the settled threshold"
+            figure["method"] += AT_SETTLED_THRESHOLD
     return {"name": fold.name, "rows": tally.confusion.rows, "metrics": estimates}
 
 

@@ -6,6 +6,8 @@ from typing_extensions import TypedDict
 
 from reportgen.results.estimates import Estimate
 
+AT_SETTLED_THRESHOLD = ", at the settled threshold"  # ends the method of a fold's estimate
+
 
 class Spread(TypedDict):
     """The mean and NumPy's standard deviation over the folds; null if any fold has no score."""

@@ -266,7 +266,7 @@ _TABLE = [
     ),
     Metric(
         "expected_cost",
-        "Cost per row",
+        "Cost per case",
         "The mean cost of the model's decisions, at the costs in the spec.",
         lambda tally: payoffs.expected_cost(tally.confusion, tally.task),
         needs=("costs",),

@@ -113,6 +113,13 @@ def test_a_gate_on_ece_tells_noise_from_miscalibration():
     assert not any(passes(table.assign(s=table.s**3)) for table in tables[:5])
 
 
+def test_a_gate_on_the_interval_of_ece_makes_no_allowance_for_noise():
+    gates = [{"metric": "ece", "max": 0.001}, {"metric": "ece", "max": 0.001, "bound": "interval"}]
+    lenient, strict = results(scored(200), gates=gates)["gates"]
+    assert (lenient["passed"], strict["passed"]) == (True, False)
+    assert "chance alone gives a sound model up to" in lenient["text"]
+
+
 @pytest.mark.parametrize(
     ("power", "words"),
     [

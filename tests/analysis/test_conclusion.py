@@ -289,7 +289,7 @@ def test_a_baseline_without_these_costs_can_win_but_is_not_recommended():
 def test_a_baseline_that_may_be_no_better_than_a_constant_cannot_win():
     table = pd.DataFrame({"y": [1, 1, 0, 0], "p": [1, 0, 1, 0], "n": [11, 9, 9, 11]})
     report(table, {"prediction": "p"}, count="n").save("coin.html")
-    built = results(table.assign(n=[100, 900, 900, 100]), {"prediction": "p"}, count="n", baseline="coin.html")
+    built = results(table.assign(n=[10, 990, 10, 990]), {"prediction": "p"}, count="n", baseline="coin.html")
     assert choice(built)[0] == "no_better_than_constant"
 
 
@@ -309,19 +309,19 @@ def test_a_rival_that_regresses_from_the_baseline_is_not_recommended():
 
 
 def test_a_tied_rival_that_meets_the_gates_is_recommended_in_place_of_the_best():
-    models = {"a": WEAK | {"threshold": 0.9}, "b": STRONG | {"threshold": 0.2}, "c": STRONG | {"threshold": 0.21}}
+    models = {"a": STRONG | {"threshold": 0.05}, "b": STRONG | {"threshold": 0.21}, "c": STRONG | {"threshold": 0.2}}
     spec = {"models": models, "costs": COSTS}
     assert choice(results(TABLE, **spec))[1:] == ("b", ["b", "c"])
-    built = results(TABLE, **spec, gates=[{"metric": "selection_rate", "max": float((TABLE.s >= 0.21).mean()) + 1e-6}])
-    assert built["conclusion"]["next_step"] == "Use “c”, with a threshold of 0.21. “b” is not shown to meet the gates."
+    built = results(TABLE, **spec, gates=[{"metric": "selection_rate", "min": float((TABLE.s >= 0.2).mean())}])
+    assert built["conclusion"]["next_step"] == "Use “c”, with a threshold of 0.2. “b” is not shown to meet the gates."
 
 
 def test_a_rival_that_misses_the_rules_bound_is_not_recommended():
     data = {"validation": scored(3000, seed=1), "test": TABLE}
-    models = {"a": WEAK | {"threshold": {"recall_at_least": 0.97}}, "b": STRONG | {"threshold": 0.3}}
+    models = {"a": WEAK | {"threshold": {"recall_at_least": 0.92}}, "b": STRONG | {"threshold": 0.3}}
     built = results(data, models=models, costs=COSTS)
     assert choice(built)[:2] == ("worse", None)
-    assert built["conclusion"]["next_step"].startswith("“b” misses the target (recall of at least 97%)")
+    assert built["conclusion"]["next_step"].startswith("“b” misses the target (recall of at least 92%)")
 
 
 def test_a_recommended_rival_comes_with_its_own_caveat():

@@ -74,7 +74,7 @@ def test_gains(view):
 
 def test_the_picker(view):
     picker = shown(view, "threshold")
-    assert picker["At 0.5, in use: recall 75.0%, precision 66.7%, cost per row 0.650"] == [
+    assert picker["At 0.5, in use: recall 75.0%, precision 66.7%, cost per case 0.650"] == [
         ["Actual", "Not flagged", "Flagged"],
         ["well", "45 true negative", "15 false positive"],
         ["ill", "10 false negative", "30 true positive"],

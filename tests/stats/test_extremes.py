@@ -87,4 +87,4 @@ def test_two_scores_whose_difference_overflows():
 
 
 def test_the_largest_float_is_not_rounded_to_infinity():
-    assert wording.rounded(LARGEST) == "1.797693135e+308"
+    assert float(wording.threshold_text(LARGEST)) == LARGEST

@@ -66,13 +66,9 @@ def obstacle(results: Measurements, rival: Rival) -> Obstacle | None:
 
 
 def targets_missed_by(results: Measurements, rival: Rival) -> list[RuleBound]:
-    """Return the bounds of the reviewed model's threshold rule that it meets, and that the rival clearly misses."""
-    reviewed = under_review(results)
-    return [
-        bound
-        for bound in reviewed["decision"].get("bounds", [])
-        if targets.misses(bound, rival.metrics) and not targets.misses(bound, reviewed["test"]["metrics"])
-    ]
+    """Return the bounds of the reviewed model's threshold rule that the rival clearly misses."""
+    bounds = under_review(results)["decision"].get("bounds", [])
+    return [bound for bound in bounds if targets.misses(bound, rival.metrics)]
 
 
 def _is_trade_off(rival: Rival) -> bool:
