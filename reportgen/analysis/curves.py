@@ -24,6 +24,7 @@ from reportgen.results.model import CurvesBlock
 from reportgen.stats import curves, thresholds
 from reportgen.stats.areas import RocArea
 from reportgen.stats.intervals import Statistic, critical
+from reportgen.stats.metrics import METRICS
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import Array
 from reportgen.stats.tally import Tally
@@ -155,14 +156,16 @@ def _gains(ranking: Ranking) -> Gains:
 def _band(context: Context, tally: Tally, ranking: Ranking) -> Band:
     positive = tally.task.positive_class
     sizes = np.array([side.size for side in ranking.sides])
+    z = critical(context.spec.confidence)
     if tally.grouped:
         # The groups cost the curve as much precision as they cost its area.
-        area = tally.area("roc_auc", positive)
+        area = METRICS["roc_auc"].overall(tally)
         assert isinstance(area, Statistic)
+        z = critical(context.spec.confidence, area.degrees)
         independent_variance = RocArea(ranking).variance
         implied_sizes = sizes * independent_variance / (area.variance or np.inf)
         sizes = np.clip(implied_sizes, tally.confusion.sizes_of(positive), sizes)
-    x, low, high = curves.roc_band(curves.roc(ranking, 4 * _POINTS), tuple(sizes), critical(context.spec.confidence))
+    x, low, high = curves.roc_band(curves.roc(ranking, 4 * _POINTS), tuple(sizes), z)
     return {"x": drawn(x), "low": drawn(low), "high": drawn(high)}
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.stats import payoffs, rounding
+from reportgen.stats.design_effects import group_spread
 from reportgen.stats.intervals import Interval, Statistic, critical, two_sided_p, unseen_share, wald
 from reportgen.stats.metrics import Metric
 from reportgen.stats.payoffs import Payoffs, WorstRows
@@ -90,7 +91,11 @@ class Pair:
             return None
         samples = self._cells if first.by_cell else _Samples(self.first.rows, self.second.rows)
         units, size = samples.first.units, min(first.size, second.size)
-        variance = units.variance(first.influence(samples.first) - second.influence(samples.second))
+        influence = first.influence(samples.first) - second.influence(samples.second)
+        variance = units.variance(influence)
+        has_few_groups = self.first.without_few_groups is not None
+        if has_few_groups and (spread := group_spread(influence, samples.first)):
+            variance = max(spread.variance, units.independent.variance(influence))
         value = first.value - second.value
         if abs(value) < 1e-14:
             value = 0.0
@@ -109,6 +114,8 @@ class Pair:
         method = "paired DeLong" if metric.name.startswith("roc_auc") else "paired delta method"
         if any(rounding.ALLOWED_FOR in statistic.method for statistic in (first, second)):
             method += rounding.ALLOWED_FOR
+        if has_few_groups:
+            method += ", jackknife"
         return _normal_test(value, variance, confidence, degrees, method)
 
     def _worst_rows(self, amounts: Payoffs, difference: float) -> WorstRows:

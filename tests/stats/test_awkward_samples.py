@@ -8,6 +8,7 @@ from benchmarks.interval_coverage import coverage
 from benchmarks.simulated import Scenario
 from reportgen.stats.intervals import wilson
 from reportgen.stats.metrics import METRICS
+from reportgen.stats.paired import Pair
 from reportgen.stats.sample import Sample, Task, Units
 from reportgen.stats.tally import RowsTally
 from tests.support import first
@@ -97,3 +98,13 @@ def test_log_loss_allows_for_a_certain_answer_that_is_wrong():
     actual = np.arange(1000) % 2
     log_loss = metrics_of(actual, score=np.where(np.arange(1000) < 900, actual, 0.5))["log_loss"]
     assert log_loss["high"] > log_loss["value"] + 36 / 1000
+
+
+def test_few_groups_rarely_tell_equal_models_apart():
+    rng, task, site = np.random.default_rng(0), Task(2, 2, 1), np.arange(500) % 5
+    actual, metric, alarms = np.arange(500) // 5 % 2, METRICS["accuracy"], 0
+    for _ in range(1000):
+        answers = [np.where(rng.random(500) < rng.normal(0.8, 0.04, 5)[site], actual, 1 - actual) for _ in range(2)]
+        pair = Pair(*(RowsTally(task, Sample(actual, said, None, Units(group=site))) for said in answers))
+        alarms += pair.difference(metric, metric.overall(pair.first), metric.overall(pair.second), 0.95).p_value < 0.05
+    assert alarms <= 50
