@@ -52,7 +52,7 @@ _TABLE = [
         "miscalibrated",
         "warning",
         "The slope is outside 0.8 to 1.25, or the intercept beyond ±0.2, and it is off by 1.25 times its interval's "
-        "half-width. For many classes, ECE's interval lies above 0.05.",
+        "half-width. Or ECE's interval lies above 0.05, and ECE is higher than chance alone takes it.",
     ),
     FindingKind(
         "weak_slice",

@@ -40,7 +40,7 @@ def _imbalanced(context: Context, test: Evaluation) -> Iterator[Finding]:
     yield note(
         "imbalanced",
         f"{shown_classes(context, rare)} {size} of the test rows, so accuracy says little here. Judge the model by "
-        "recall and precision.",
+        f"{'its cost' if context.costs else 'recall and precision'}.",
     )
 
 
