@@ -27,7 +27,7 @@ from reportgen.stats.sample import ScoreKind
 def study(plan: Plan) -> Study:
     """Return every model's cases. All that can be refused is refused before the first fit."""
     loaded = plan.loaded
-    model_files = {name: model.file for name, model in plan.fitted.items() if model.file}
+    model_files = {name: model.files for name, model in plan.fitted.items()}
     fitted_classes = [model.labels for model in plan.fitted.values()]
     data = loading.load(loaded, plan.columns, fitted_classes, model_files, keep_table=plan.runs_models)
     pa.default_memory_pool().release_unused()

@@ -8,7 +8,8 @@ from reportgen.errors import InputError
 from reportgen.inputs.columns import ColumnChoice, choose_columns
 from reportgen.inputs.files import File, one_file
 from reportgen.models.estimators import Trust
-from reportgen.models.loading import FittedModel, is_fitted, load_fitted
+from reportgen.models.fitted_model import FittedModel
+from reportgen.models.loading import is_fitted, load_fitted
 from reportgen.outputs.archive import read_report
 from reportgen.results.comparison import Baseline
 from reportgen.spec.load import LoadedSpec
@@ -62,7 +63,7 @@ def make_plan(loaded: LoadedSpec, options: Options) -> Plan:
     }
     feature_names = {name: fitted[name].feature_names if name in fitted else None for name in with_features}
     columns = choose_columns(loaded, feature_names)
-    files = [*columns.files, *(model.file for model in fitted.values() if model.file)]
+    files = [*columns.files, *(file for model in fitted.values() for file in model.files)]
     paths = [path for path in (loaded.path, baseline_path) if path] + [file.path for file in files]
     return Plan(loaded, options, columns, fitted, earlier, paths)
 

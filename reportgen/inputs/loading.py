@@ -32,7 +32,7 @@ def load(
     loaded: LoadedSpec,
     columns: ColumnChoice,
     fitted_classes: Sequence[Sequence[str]],
-    model_files: Mapping[str, File],
+    model_files: Mapping[str, list[File]],
     keep_table: bool,
 ) -> LoadedData:
     """Return the spec's data. `fitted_classes` has the classes of each fitted model, which the rows may lack."""
@@ -45,8 +45,9 @@ def load(
             records += more_records
     dataset = assemble(loaded, columns, table, joined, fitted_classes)
     refuse_empty(len(dataset), table.sheets[0].name, "all of them are incomplete or have a count of 0")
-    for name, file in model_files.items():
-        records.append({"name": file.name, "role": f"model file of {name}", "rows": None, "sha256": file.sha256()})
+    for name, files in model_files.items():
+        for file in files:
+            records.append({"name": file.name, "role": f"model file of {name}", "rows": None, "sha256": file.sha256()})
     return LoadedData(dataset, records, table if keep_table else None)
 
 

@@ -17,10 +17,10 @@ from reportgen.models.description import libraries, plain
 from reportgen.models.estimators import Factory, Trust
 from reportgen.models.failures import ModelError, their_code
 from reportgen.models.fitted_features import read_feature, unseen_categories
+from reportgen.models.fitted_model import FittedModel
 from reportgen.models.grid import Candidate
 from reportgen.models.guard import Guard
 from reportgen.models.layouts import ArrayLayout, DocumentLayout, Layout, layout_for
-from reportgen.models.loading import FittedModel
 from reportgen.models.parallel import Workers
 from reportgen.models.predictor import ModelPredictor
 from reportgen.models.search import Search

@@ -7,7 +7,7 @@ from reportgen.core.folds import FoldScorer
 from reportgen.core.prediction import Prediction
 from reportgen.models.data import FeatureSource, SplitData
 from reportgen.models.estimators import Trust
-from reportgen.models.loading import FittedModel
+from reportgen.models.fitted_model import FittedModel
 from reportgen.models.parallel import Workers
 from reportgen.models.saved_predictions import ReadyPredictions
 from reportgen.stats.sample import ScoreKind

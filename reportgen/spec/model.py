@@ -70,6 +70,11 @@ class ModelSpec(SpecPart):
         return None if self.rule else self.threshold
 
     @property
+    def stated_score_kind(self) -> Literal["probability", "logit", "rank"] | None:
+        """The `score_kind`, if the spec gives one."""
+        return self.score_kind if "score_kind" in self.model_fields_set else None
+
+    @property
     def training_keys(self) -> list[str]:
         """Those of the given keys that apply only to training."""
         return [key for key in _TRAINING_KEYS if key in self.model_fields_set]
@@ -91,8 +96,8 @@ class ModelSpec(SpecPart):
         if self.data is not None and not self.has_columns:
             raise ValueError("a model's own `data` holds saved predictions; name their column, or remove it.")
         has_scores = self.score is not None or self.scores is not None
-        if "score_kind" in self.model_fields_set and not has_scores:
-            raise ValueError("`score_kind` describes `score` or `scores`; a model's own output is recognised.")
+        if "score_kind" in self.model_fields_set and self.has_columns and not has_scores:
+            raise ValueError("`score_kind` describes scores; predicted labels have none.")
         if self.threshold is not None and self.has_columns and not has_scores:
             raise ValueError("a `threshold` needs a `score` column; predicted labels have none.")
         says_how_to_decide = self.threshold is not None or self.prediction is not None
