@@ -136,9 +136,6 @@ _TABLE = [
         "either",
         "At least 5% of a column's values are categories that a saved model was not fitted on. A warning above 50%.",
     ),
-    FindingKind(
-        "features_by_position", "note", "A saved model does not name its features, and the spec does not list them."
-    ),
     FindingKind("version_mismatch", "warning", "A model was saved under another version of scikit-learn or XGBoost."),
 ]
 FINDINGS = {kind.code: kind for kind in _TABLE}

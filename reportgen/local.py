@@ -28,7 +28,7 @@ def study(plan: Plan) -> Study:
     """Return every model's cases. All that can be refused is refused before the first fit."""
     loaded = plan.loaded
     model_files = {name: model.files for name, model in plan.fitted.items()}
-    fitted_classes = [model.labels for model in plan.fitted.values()]
+    fitted_classes = {name: model.labels for name, model in plan.fitted.items()}
     data = loading.load(loaded, plan.columns, fitted_classes, model_files, keep_table=plan.runs_models)
     pa.default_memory_pool().release_unused()
     dataset = data.dataset

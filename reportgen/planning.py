@@ -57,15 +57,23 @@ def make_plan(loaded: LoadedSpec, options: Options) -> Plan:
         earlier = None if isinstance(options.baseline, Path) else options.baseline
     with_features = {name: model for name, model in loaded.spec.named_models.items() if not model.has_columns}
     fitted = {
-        name: load_fitted(loaded, name, options.trust)
+        name: load_fitted(loaded, name, options.trust).with_labels(model.labels, loaded.model_at(name, "labels"))
         for name, model in with_features.items()
         if model.file is not None or (is_fitted(model.estimator) and not model.training_keys)
     }
+    for name in with_features.keys() - fitted.keys():
+        _refuse_keys_of_saved_models(loaded, name)
     feature_names = {name: fitted[name].feature_names if name in fitted else None for name in with_features}
     columns = choose_columns(loaded, feature_names)
     files = [*columns.files, *(file for model in fitted.values() for file in model.files)]
     paths = [path for path in (loaded.path, baseline_path) if path] + [file.path for file in files]
     return Plan(loaded, options, columns, fitted, earlier, paths)
+
+
+def _refuse_keys_of_saved_models(loaded: LoadedSpec, name: str) -> None:
+    for key in ("labels", "score_kind"):
+        if key in loaded.spec.named_models[name].model_fields_set:
+            raise InputError(f"{loaded.model_at(name, key)}: a model that is trained here needs no `{key}`. Remove it.")
 
 
 def _baseline_path(loaded: LoadedSpec, options: Options) -> Path | None:

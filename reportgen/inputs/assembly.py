@@ -28,7 +28,7 @@ def assemble(
     columns: ColumnChoice,
     table: Table,
     joined: Mapping[str, Table],
-    fitted_classes: Sequence[Sequence[str]] = (),
+    fitted_classes: Mapping[str, Sequence[str]] | None = None,
     reading: Reading | None = None,
 ) -> Dataset:
     """Return the dataset of the main `table` and the tables `joined` to it, which are by model.
@@ -39,7 +39,7 @@ def assemble(
     target = read_target(table, spec.target, has_declared_classes=bool(spec.classes))
     models = prediction_columns(loaded, columns, table, joined)
     if reading is None:
-        resolved = resolve_classes(loaded, table, target, models, fitted_classes)
+        resolved = resolve_classes(loaded, table, target, models, fitted_classes or {})
     else:
         resolved = ResolvedClasses(reading.classes, findings=[])
     classes = resolved.classes

@@ -1,6 +1,6 @@
 """Settle a report's classes from all that names them: the spec, the target, predictions and fitted models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen import limits
@@ -11,6 +11,7 @@ from reportgen.inputs import scores
 from reportgen.inputs.class_builder import ResolvedClasses, build_classes
 from reportgen.inputs.label_checks import refuse_totals, too_many_classes
 from reportgen.inputs.labels import known_positive, may_mean_missing
+from reportgen.inputs.model_classes import refuse_shifted_classes
 from reportgen.inputs.predictions import PredictionColumns
 from reportgen.inputs.table import Coded, Table
 from reportgen.spec.load import LoadedSpec
@@ -23,10 +24,12 @@ def resolve_classes(
     table: Table,
     target: Coded,
     models: Sequence[PredictionColumns],
-    fitted_classes: Sequence[Sequence[str]],
+    fitted_classes: Mapping[str, Sequence[str]],
 ) -> ResolvedClasses:
     """Return the classes, with the positive one if there are two. `fitted_classes` has each fitted model's."""
     _refuse_stray_rows(loaded, table, target, models)
+    for name, labels in fitted_classes.items():
+        refuse_shifted_classes(loaded, name, labels, target)
     predicted = [model.predicted for model in models if model.predicted is not None]
     implied = _implied(target, models, fitted_classes)
     built = build_classes(loaded, target, predicted, implied)
@@ -53,11 +56,13 @@ def _refuse_stray_rows(loaded: LoadedSpec, table: Table, target: Coded, models: 
                 model.table.numbers(model.spec.score)  # refuses the header's cell, and says what it is
 
 
-def _implied(target: Coded, models: Sequence[PredictionColumns], fitted_classes: Sequence[Sequence[str]]) -> list[str]:
+def _implied(
+    target: Coded, models: Sequence[PredictionColumns], fitted_classes: Mapping[str, Sequence[str]]
+) -> list[str]:
     """Return the classes of named score columns, and of each fitted model that shares a class with the target."""
     implied = [label for model in models if isinstance(model.spec.scores, dict) for label in model.spec.scores]
     present = {meaning(value) for value in target.values}
-    for labels in fitted_classes:
+    for labels in fitted_classes.values():
         if any(meaning(label) in present for label in labels):
             implied += labels
     return implied

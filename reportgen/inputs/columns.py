@@ -239,7 +239,6 @@ def _feature_needs(
     _refuse_target_among(features, loaded.spec.target, at)
     needs = [_need(opened, name, "auto", at) for name in features]
     for model, names in fitted_columns.items():
-        _refuse_target_among(names, loaded.spec.target, loaded.model_at(model))
         at = f"{loaded.model_at(model)}: the model was fitted on a feature that the data lacks"
         needs += [_need(opened, name, "auto", at) for name in names]
     return needs

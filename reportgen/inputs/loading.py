@@ -31,7 +31,7 @@ class LoadedData:
 def load(
     loaded: LoadedSpec,
     columns: ColumnChoice,
-    fitted_classes: Sequence[Sequence[str]],
+    fitted_classes: Mapping[str, Sequence[str]],
     model_files: Mapping[str, list[File]],
     keep_table: bool,
 ) -> LoadedData:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from reportgen.core.folds import CrossValidation, FoldScorer
 from reportgen.core.prediction import Prediction
-from reportgen.errors import InputError, listed
-from reportgen.findings import Finding, note, warning
-from reportgen.models.adapters.protocol import Answers
+from reportgen.errors import InputError
+from reportgen.findings import Finding, warning
+from reportgen.models import feature_checks, refitting
 from reportgen.models.categories import known_categories
 from reportgen.models.class_map import ClassMap
 from reportgen.models.data import FeatureSource, SplitData
@@ -45,8 +45,8 @@ class ReadyFitted:
 
     @property
     def score_kind(self) -> ScoreKind | None:
-        """What its scores will be, if the format says."""
-        return self.model.adapter.score_kind
+        """What its scores will be, if the spec or the format says."""
+        return self.class_map.stated_kind or self.model.adapter.score_kind
 
     @property
     def knows_score_kind(self) -> bool:
@@ -60,9 +60,14 @@ class ReadyFitted:
     def run(self, scorer: FoldScorer | None) -> Prediction:
         """Return the model's prediction for every part, with a clone's cross-validation if there is a `scorer`."""
         features = self.layout.arrange(self.frame)
-        answers = self._answers(features)
+        parts = dict(self.data.parts)
+        if refitting.validates_on_training_rows(self.data):
+            del parts["validation"]  # it has seen them
+        with self.model.predicting(self._at):
+            answers = self.model.adapter.answer(features, parts)
+            outputs = {part: self.class_map.translate(output) for part, output in answers.outputs.items()}
         return Prediction(
-            outputs={part: self.class_map.translate(output) for part, output in answers.outputs.items()},
+            outputs=outputs,
             cross_validation=None if scorer is None else self._cross_validate_clone(features, scorer),
             record=self._record(),
             predictor=ModelPredictor(dict(self.frame.dtypes), self.layout, answers.adapter, self.class_map, self._at),
@@ -70,20 +75,6 @@ class ReadyFitted:
             libraries=self.model.file_libraries | libraries(self.model.adapter.estimator),
             findings=self.findings,
         )
-
-    def _answers(self, features: Any) -> Answers:
-        try:
-            with their_code():
-                return self.model.adapter.answer(features, self.data.parts)
-        except ModelError as error:
-            sentences = [f"{self._at}: the model cannot predict: {error}."]
-            if self.model.saved_with:
-                sentences.append(f"It was saved with {self.model.saved_with}.")
-            sentences.append(
-                "Check the features' types. Dates and other special types survive in Parquet or a DataFrame, not in "
-                "text."
-            )
-            raise InputError(" ".join(sentences)) from None
 
     def _cross_validate_clone(self, features: Any, scorer: FoldScorer) -> CrossValidation:
         from sklearn.base import clone
@@ -127,48 +118,17 @@ def ready_fitted(
     layout: Layout = layout_for(model.adapter, frame, at)
     goes_by_position = model.feature_names is None and not isinstance(layout, DocumentLayout)
     if goes_by_position:
-        _check_feature_count(model, frame, at)
-        is_order_given = bool(spec.features and spec.features.include)
-        if frame.shape[1] > 1 and not is_order_given:
-            findings.append(_features_by_position(name))
+        feature_checks.require_order(model, frame, spec, at)
         if model.adapter.takes_bare_array:
             layout = ArrayLayout()
     if model.saved_with:
         findings.append(_version_mismatch(name, model.saved_with))
 
-    class_map = ClassMap.matching(model.labels, data.dataset.classes, spec.classes is not None, at)
-    has_folds = _is_cross_validated(name, model, data)
+    stated_kind = spec.named_models[name].stated_score_kind
+    class_map = ClassMap.matching(model.labels, data.dataset.classes, stated_kind, at)
+    has_folds = refitting.is_cross_validated(name, model, data)
+    frame = feature_checks.without_the_answer(frame, spec.target, model, layout, at)
     return ReadyFitted(name, model, data, frame, layout, class_map, has_folds, trust, workers, findings)
-
-
-def _check_feature_count(model: FittedModel, frame: pd.DataFrame, at: str) -> None:
-    expected = model.adapter.feature_count
-    if expected is not None and expected != frame.shape[1]:
-        raise InputError(
-            f"{at}: the model takes {expected} unnamed features, but there are {frame.shape[1]}: {listed(frame)}. "
-            "List them under `features`, in the order that it was fitted on."
-        )
-
-
-def _is_cross_validated(name: str, model: FittedModel, data: SplitData) -> bool:
-    """Return whether a clone will be refitted on folds. Refuse `cross_validation` if no model can use it."""
-    spec = data.loaded.spec
-    can_refit = "train" in data.parts and hasattr(model.adapter.estimator, "get_params")
-    if spec.cross_validation and not can_refit and len(spec.named_models) == 1:
-        raise InputError(
-            f"{data.loaded.at('cross_validation')}: to be cross-validated, a saved model must be a scikit-learn "
-            "one and have training rows, as in `data: {train: FILE, test: FILE}`."
-        )
-    rule_needs_folds = spec.named_models[name].rule is not None and "validation" not in data.parts
-    return can_refit and (spec.cross_validation is not None or rule_needs_folds)
-
-
-def _features_by_position(name: str) -> Finding:
-    text = (
-        "The model does not name its features, so they were passed in the file's order. If it was fitted on "
-        "another order, the results are wrong; listing them under `features` settles it."
-    )
-    return note("features_by_position", text, name)
 
 
 def _version_mismatch(name: str, saved_with: str) -> Finding:

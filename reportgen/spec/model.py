@@ -41,10 +41,11 @@ class ModelSpec(SpecPart):
     score: Text | None = Field(None, description="The column of scores for the positive class.")
     scores: ScoresField | None = Field(None, description="A score column per class: `p_{class}`, or class -> column.")
     score_kind: Annotated[Literal["probability", "logit", "rank"], Lowered] = Field(
-        "probability", description="What the saved scores are."
+        "probability", description="What the saved scores, or a saved model's, are."
     )
     data: Any = Field(None, description="A file with this model's predictions, joined to the rows by `id`.")
-    file: Text | None = Field(None, description="A saved model: .skops, .onnx, .joblib or .pkl.")
+    file: Text | None = Field(None, description="A saved model's file, or an MLflow folder.")
+    labels: dict[Text, Text] = Field({}, description="For a saved model: each of its classes -> the target's label.")
     estimator: Any = Field(None, description="A classifier to train: a scikit-learn name or a dotted path.")
     params: dict[str, Parameter] = Field({}, description="The estimator's parameters.")
     preprocess: StepsField | None = Field(None, description="`auto` (the default), `none`, or a list of transformers.")
@@ -95,6 +96,8 @@ class ModelSpec(SpecPart):
             raise ValueError(f"`{self.training_keys[0]}` applies only to an `estimator` that is trained here.")
         if self.data is not None and not self.has_columns:
             raise ValueError("a model's own `data` holds saved predictions; name their column, or remove it.")
+        if self.labels and self.has_columns:
+            raise ValueError("`labels` is for a saved model. For a column of codes, use `classes: {0: No, 1: Yes}`.")
         has_scores = self.score is not None or self.scores is not None
         if "score_kind" in self.model_fields_set and self.has_columns and not has_scores:
             raise ValueError("`score_kind` describes scores; predicted labels have none.")

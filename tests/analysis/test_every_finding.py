@@ -66,11 +66,6 @@ def with_new_colours(rows):
     return results(table.assign(colour=table.colour.mask(table.index < rows, "pink")), {"estimator": model})
 
 
-def fitted_on_an_array(**spec):
-    table = featured().drop(columns="colour")
-    return results(table, {"estimator": LogisticRegression().fit(table[["a", "b"]].to_numpy(), table.y)}, **spec)
-
-
 def saved_under(version):
     table = featured()
     with pytest.MonkeyPatch.context() as patch:
@@ -253,9 +248,6 @@ TRIALS = {
     ),
     "unseen_categories": Trial(
         lambda: with_new_colours(20), "note", "“colour” in 10.0% of the rows", lambda: with_new_colours(9)
-    ),
-    "features_by_position": Trial(
-        fitted_on_an_array, "note", "passed in the file's order", lambda: fitted_on_an_array(features=["a", "b"])
     ),
     "version_mismatch": Trial(
         lambda: saved_under("1.0.2"),

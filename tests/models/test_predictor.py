@@ -53,7 +53,7 @@ MODELS = {
     "onnx margins": lambda: (onnx_file(LinearSVC()), NUMBERS, "a"),
     "xgboost": lambda: (
         {"estimator": XGBClassifier(n_estimators=5, enable_categorical=True).fit(CATEGORICAL, TABLE.y == "Yes")},
-        {"classes": ["No", "Yes"]},
+        {"classes": {0: "No", 1: "Yes"}},
         "colour",
     ),
     "lightgbm": lambda: (

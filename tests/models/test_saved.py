@@ -73,7 +73,7 @@ def test_native_categories_keep_their_meaning_when_one_is_absent(model):
     kinds = {"colour": pd.CategoricalDtype(["blue", "green", "red"])}
     model.fit(train.drop(columns="y").astype(kinds), train.y == "Yes")
     expected = oracle.log_loss(test.y, model.predict_proba(test.drop(columns="y").astype(kinds)))
-    found = metrics(shuffled_file(test), {"estimator": model}, classes=["No", "Yes"])
+    found = metrics(shuffled_file(test), {"estimator": model}, classes={0: "No", 1: "Yes"})
     assert found["log_loss"] == pytest.approx(expected, rel=1e-5)
 
 
