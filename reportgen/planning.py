@@ -7,6 +7,7 @@ from reportgen.analysis import baseline
 from reportgen.errors import InputError
 from reportgen.inputs.columns import ColumnChoice, choose_columns
 from reportgen.inputs.files import File, one_file
+from reportgen.inputs.opening import require_typed_columns
 from reportgen.models.estimators import Trust
 from reportgen.models.fitted_model import FittedModel
 from reportgen.models.loading import is_fitted, load_fitted
@@ -65,6 +66,7 @@ def make_plan(loaded: LoadedSpec, options: Options) -> Plan:
         _refuse_keys_of_saved_models(loaded, name)
     feature_names = {name: fitted[name].feature_names if name in fitted else None for name in with_features}
     columns = choose_columns(loaded, feature_names)
+    require_typed_columns(loaded, columns.main.sources)
     files = [*columns.files, *(file for model in fitted.values() for file in model.files)]
     paths = [path for path in (loaded.path, baseline_path) if path] + [file.path for file in files]
     return Plan(loaded, options, columns, fitted, earlier, paths)

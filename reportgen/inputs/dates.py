@@ -1,7 +1,8 @@
-"""The time order of rows, from numbers or from dates in any common spelling."""
+"""Dates in any common spelling: as a feature, or as the time order of rows."""
 
 import re
 import warnings
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,9 @@ from reportgen.inputs.arrays import as_text, is_text, to_numpy
 from reportgen.inputs.table import Table
 from reportgen.stats.sample import Array
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b(.*)")
 _MONTH_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 LOOKS_LIKE_DATE = re.compile(
@@ -21,12 +25,14 @@ LOOKS_LIKE_DATE = re.compile(
     r"([ T,].*\d:\d\d.*)?",
     re.IGNORECASE,
 )
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)|^\d{8}(T|$)")
+_NUMBER = re.compile(r"(?!\d{8}$)[-+]?\d*[.,]?\d*")  # but for 20240331
+_ZONE = re.compile(r":\d\d(?:\.\d+)? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)$")
 _MISSING = "the time is missing. Every row needs one, to be put in order."
 
 
 def time_order(table: Table, name: str, date_order: str | None) -> Array:
     """Return a number for each row that grows with time."""
-    columns = [sheet.columns[name] for sheet, _ in table.spans(name)]
     if table.is_numeric(name) or all(
         is_text(sheet.columns[name].type) and not len(numbers.parse(sheet, name, table.missing).unreadable)
         for sheet, _ in table.spans(name)
@@ -34,16 +40,59 @@ def time_order(table: Table, name: str, date_order: str | None) -> Array:
         values = table.numbers(name)
         table.refuse(name, np.isnan(values), _MISSING)
         return values
-    encoded = pa.concat_arrays([as_text(column) for column in columns]).fill_null("").dictionary_encode()
-    texts, codes = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, -1)
-    blanks = {*numbers.MISSING_NUMBERS, *table.missing}
-    table.refuse(name, np.array([text in blanks for text in texts])[codes], _MISSING)
+    texts, codes = _distinct_texts(table, name)
+    table.refuse(name, _are_blank(table, texts)[codes], _MISSING)
     moments = _moments(_year_first(texts, date_order, table, name, codes))
-    if np.isnat(moments).any():
-        is_no_date = np.isnat(moments)[codes]
-        cell = texts[codes[is_no_date.argmax()]]
-        table.refuse(name, is_no_date, f"{quoted(cell)} is not a date. Write it as 2024-03-31.")
+    _refuse_other_than_dates(table, name, texts, codes, np.isnat(moments))
     return moments.astype(np.int64)[codes]
+
+
+def date_column(table: Table, name: str) -> "pd.Series":
+    """Return a column as timestamps, with NaT for blanks. They keep an offset that all share; several become UTC."""
+    import pandas as pd
+
+    sheets = [sheet for sheet, _ in table.spans(name)]
+    columns = [sheet.columns[name] for sheet in sheets]
+    if all(pa.types.is_timestamp(column.type) and column.type.tz == columns[0].type.tz for column in columns):
+        return pd.concat([column.to_pandas() for column in columns], ignore_index=True)
+
+    texts, codes = _distinct_texts(table, name)
+    are_blank = _are_blank(table, texts)
+    texts = ["" if is_blank else text for text, is_blank in zip(texts, are_blank, strict=True)]
+    rewritten = _year_first(texts, sheets[0].stated.date_order, table, name, codes)
+    moments = _moments([text if _names_a_date(text) else "" for text in rewritten])
+    _refuse_other_than_dates(table, name, texts, codes, np.isnat(moments) & ~are_blank)
+
+    dates = pd.Series(moments[codes])
+    text_by_zone = {match[1]: text for text in rewritten if (match := _ZONE.search(text))}
+    zones = [pd.Timestamp(text).tzinfo for text in text_by_zone.values()]
+    if not zones:
+        return dates
+    return dates.dt.tz_localize("UTC").dt.tz_convert(zones[0] if len(zones) == 1 else "UTC")
+
+
+def _distinct_texts(table: Table, name: str) -> tuple[list[str], Array]:
+    """Return a column's distinct texts, and each row's place among them."""
+    cells = pa.concat_arrays([as_text(sheet.columns[name]) for sheet, _ in table.spans(name)])
+    encoded = cells.fill_null("").dictionary_encode()
+    return encoded.dictionary.to_pylist(), to_numpy(encoded.indices, -1)
+
+
+def _are_blank(table: Table, texts: list[str]) -> Array:
+    blanks = {*numbers.MISSING_NUMBERS, "NaT", *table.missing}
+    return np.array([text in blanks for text in texts])
+
+
+def _names_a_date(text: str) -> bool:
+    """pandas would also make a date of `today`, `10:30`, `May` or `1500`."""
+    return not _NUMBER.fullmatch(text) and bool(_YEAR.search(text) or LOOKS_LIKE_DATE.fullmatch(text))
+
+
+def _refuse_other_than_dates(table: Table, name: str, texts: list[str], codes: Array, faulty_texts: Array) -> None:
+    if faulty_texts.any():
+        faulty_rows = faulty_texts[codes]
+        cell = texts[codes[faulty_rows.argmax()]]
+        table.refuse(name, faulty_rows, f"{quoted(cell)} is not a date. Write it as 2024-03-31.")
 
 
 def _year_first(texts: list[str], date_order: str | None, table: Table, name: str, codes: Array) -> list[str]:

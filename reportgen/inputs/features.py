@@ -1,5 +1,6 @@
-"""Feature columns as a DataFrame, with numbers recognised however they are typed."""
+"""Feature columns as a DataFrame, each in its stated type, or else with numbers recognised however they are typed."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.inputs import numbers
-from reportgen.inputs.arrays import as_text, is_text
+from reportgen.inputs.arrays import as_text, is_binary, is_text
+from reportgen.inputs.dates import date_column
+from reportgen.inputs.formats.cells import cell_text
 from reportgen.inputs.sheet import Sheet
 from reportgen.inputs.table import Table
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOSTLY = 0.9
+_INTEGER = re.compile(r"(0|-?[1-9]\d{0,14})(\.0)?")  # pandas writes 1.0 in a column that has blanks
 
 
 def feature_frame(table: Table, names: Sequence[str], as_pandas_reads: bool) -> "pd.DataFrame":
@@ -27,12 +31,31 @@ def feature_frame(table: Table, names: Sequence[str], as_pandas_reads: bool) -> 
     return pd.DataFrame({name: _feature(table, name, as_pandas_reads) for name in names})
 
 
+def is_padded(text: str) -> bool:
+    """Return whether a text is digits with a zero in front, which a number would lose."""
+    return len(text) > 1 and text[0] == "0" and text.isdigit()
+
+
 def _feature(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
+    stated = table.stated_type(name)
+    for sheet, _ in table.spans(name):
+        _refuse_unusable(sheet, name, takes_bytes=as_pandas_reads and stated is None)
+    if stated == "date":
+        return date_column(table, name)
+    if stated == "text":
+        return _as_written(table, name, keeps_spaces=as_pandas_reads)
+    if stated == "category":
+        return _category_column(table, name, as_pandas_reads)
+    if stated == "number" and not table.is_numeric(name):
+        return _number_column(table, name, as_pandas_reads)
+    return inferred_column(table, name, as_pandas_reads)
+
+
+def inferred_column(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
+    """Return a column in the type that its format stores or its cells show, whatever the spec states."""
     import pandas as pd
 
     sheets = [sheet for sheet, _ in table.spans(name)]
-    for sheet in sheets:
-        _refuse_unusable(sheet, name, as_pandas_reads)
     columns = [sheet.columns[name] for sheet in sheets]
     has_text = any(is_text(column.type) for column in columns)
     if as_pandas_reads and all(name in sheet.originals for sheet in sheets):
@@ -40,10 +63,46 @@ def _feature(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
     if all(sheet.typed for sheet in sheets) and (as_pandas_reads or not (has_text or table.is_numeric(name))):
         return pd.concat([column.to_pandas() for column in columns], ignore_index=True)
     if not has_text or _holds_numbers(table, name):
-        values = table.numbers(name)
-        is_whole = as_pandas_reads and (np.abs(values) < 2**53).all() and (values == values.round()).all()
-        return pd.Series(values.astype(np.int64) if is_whole else values)
+        return _number_column(table, name, as_pandas_reads)
     return _categories(columns, table.missing, as_pandas_reads)
+
+
+def _number_column(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
+    import pandas as pd
+
+    values = table.numbers(name)
+    is_whole = as_pandas_reads and (np.abs(values) < 2**53).all() and (values == values.round()).all()
+    return pd.Series(values.astype(np.int64) if is_whole else values)
+
+
+def _as_written(table: Table, name: str, keeps_spaces: bool) -> "pd.Series":
+    """Return each cell as the text that a CSV file would hold. Only a blank, or what the spec calls missing, is NaN."""
+    import pandas as pd
+
+    parts = []
+    for sheet, _ in table.spans(name):
+        column = sheet.columns[name]
+        if is_binary(column.type):
+            column = column.cast(pa.large_string())
+        codes, values = pd.factorize(column.to_pandas(integer_object_nulls=True))
+        texts = [cell_text(value) if keeps_spaces else cell_text(value).strip() for value in values]
+        cells = [np.nan if text.strip() in ("", *table.missing) else text for text in texts]
+        parts.append(np.array([*cells, np.nan], object)[codes])
+    return pd.Series(np.concatenate(parts), dtype=object)
+
+
+def _category_column(table: Table, name: str, as_pandas_reads: bool) -> "pd.Series":
+    """Return a column in pandas' category type. The categories of a text file are integers if all are plainly so."""
+    if all(sheet.typed for sheet, _ in table.spans(name)):
+        return inferred_column(table, name, as_pandas_reads=True).astype("category")
+    column = _as_written(table, name, keeps_spaces=as_pandas_reads).astype("category")
+    texts = column.cat.categories
+    if all(_INTEGER.fullmatch(text) for text in texts):
+        integers = {text: int(text.removesuffix(".0")) for text in texts}
+        return column.astype(object).map(integers).astype("Int64").astype(object).astype("category")
+    if set(texts) <= {"True", "False"}:
+        return column.cat.rename_categories(lambda text: text == "True")
+    return column
 
 
 def _categories(columns: list[pa.ChunkedArray], missing: Sequence[str], as_pandas_reads: bool) -> "pd.Series":
@@ -62,11 +121,11 @@ def _categories(columns: list[pa.ChunkedArray], missing: Sequence[str], as_panda
     return pd.Series(np.array(texts, object)[encoded.indices.to_numpy()], dtype=object)
 
 
-def _refuse_unusable(sheet: Sheet, name: str, as_pandas_reads: bool) -> None:
+def _refuse_unusable(sheet: Sheet, name: str, takes_bytes: bool) -> None:
     from pandas.api.types import infer_dtype, is_hashable
 
     sheet.refuse_compound(name)
-    if not as_pandas_reads:
+    if not takes_bytes:
         sheet.refuse_raw_bytes(name)
     # Lists that Arrow has no one type for have become text, but are still lists in the DataFrame.
     if name in sheet.originals and infer_dtype(sheet.originals[name]).startswith("mixed"):

@@ -1,15 +1,17 @@
 """Open what a spec gives as data: files, a table in memory or a bundled data set."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reportgen.errors import InputError, listed
 from reportgen.inputs.bundled import BUNDLED, bundled_table
 from reportgen.inputs.files import File, expand, open_source
 from reportgen.inputs.formats.in_memory import ArrowTable, PandasTable
+from reportgen.inputs.sheet import StatedTypes
 from reportgen.inputs.source import Source
 from reportgen.spec.data import DataSpec, ReadSpec
+from reportgen.spec.load import LoadedSpec
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,18 @@ class Opened:
 
 def open_data(data: DataSpec, folder: Path, read: ReadSpec, wanted: Collection[str], at: str) -> list[Opened]:
     """Return the sources of one table, which all have the same columns. The `wanted` ones point to the header."""
+    stated = StatedTypes(read.types, read.date_order)
+    return [replace(item, source=item.source.with_types(stated)) for item in _open(data, folder, read, wanted, at)]
+
+
+def require_typed_columns(loaded: LoadedSpec, sources: Sequence[Source]) -> None:
+    """Refuse a column under `read.types` that none of the main table's sources has."""
+    for name in loaded.spec.read.types:
+        if all(source.find(name) is None for source in sources):
+            raise InputError(f"{loaded.at('read', 'types', name)}: {sources[0].no_column(name)}")
+
+
+def _open(data: DataSpec, folder: Path, read: ReadSpec, wanted: Collection[str], at: str) -> list[Opened]:
     given = data.given
     if isinstance(given, str) and given.startswith(BUNDLED):
         return [Opened(PandasTable(bundled_table(given.removeprefix(BUNDLED).strip(), at), str(given)), data)]

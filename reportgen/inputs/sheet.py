@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, quoted
 from reportgen.inputs.arrays import is_binary
+from reportgen.spec.data import ColumnType
 from reportgen.stats.sample import Array
 
 if TYPE_CHECKING:
@@ -53,6 +54,14 @@ class SheetRecord:
 
 
 @dataclass(frozen=True)
+class StatedTypes:
+    """The types that a spec states for some columns, and how to read the dates among them."""
+
+    by_column: Mapping[str, ColumnType] = field(default_factory=dict)
+    date_order: str | None = None
+
+
+@dataclass(frozen=True)
 class Sheet:
     """The columns in use of one file, under the names that they were asked for."""
 
@@ -65,6 +74,7 @@ class Sheet:
     points_may_group: bool = False  # 1.234 could be a thousand and more
     record: SheetRecord = SheetRecord()
     originals: Mapping[str, "pd.Series"] = field(default_factory=dict)  # a DataFrame's columns, for a fitted model
+    stated: StatedTypes = field(default_factory=StatedTypes)
 
     def take(self, rows: Array) -> "Sheet":
         """Return some rows, which still know their places in the file."""

@@ -1,12 +1,15 @@
 """What every format provides: a header, and then the columns that are asked for."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 from reportgen.errors import InputError, quoted, suggestion
-from reportgen.inputs.sheet import Sheet
+from reportgen.inputs.sheet import Sheet, StatedTypes
+from reportgen.spec.data import ColumnType
 
 # How a column of a text file is first read. "auto" is a number if the first rows are many different numbers.
 Kind = Literal["label", "text", "number", "whole", "auto"]
@@ -24,10 +27,24 @@ class Source(ABC):
 
     name: str
     header: list[str]
+    _stated = StatedTypes()
 
     @abstractmethod
     def load(self, kinds: Mapping[str, Kind]) -> Sheet:
         """Return those of the columns in `kinds` that the source has."""
+
+    def with_types(self, stated: StatedTypes) -> Self:
+        """Return the same source, with the types that `load_as_stated` is to honour."""
+        source = copy.copy(self)
+        source._stated = stated
+        return source
+
+    def load_as_stated(self, kinds: Mapping[str, Kind]) -> Sheet:
+        """Return what `load` does, with each stated type under the name that its column was asked for."""
+        type_at = {self.find(name): stated for name, stated in self._stated.by_column.items()}
+        types = {name: type_at[index] for name, index in self.positions(kinds).items() if index in type_at}
+        sheet = self.load({name: _kind_for(types.get(name), kind) for name, kind in kinds.items()})
+        return replace(sheet, stated=replace(self._stated, by_column=types))
 
     @cached_property
     def names(self) -> list[str]:
@@ -60,6 +77,13 @@ class Source(ABC):
     @cached_property
     def _indices_by_key(self) -> dict[str, list[int]]:
         return _indices(map(name_key, self.header))
+
+
+def _kind_for(stated: ColumnType | None, kind: Kind) -> Kind:
+    """Cells that are stated to be no numbers keep their spelling, so that 1.10 does not become 1.1."""
+    if stated in (None, "number"):
+        return kind
+    return "label" if kind in ("auto", "label") else "text"
 
 
 def _indices(names: Iterable[str]) -> dict[str, list[int]]:

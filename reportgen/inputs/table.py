@@ -13,6 +13,7 @@ from reportgen.inputs.arrays import as_text, is_numeric, to_numpy
 from reportgen.inputs.files import readable
 from reportgen.inputs.sheet import Sheet
 from reportgen.inputs.source import Kind, Source, name_key
+from reportgen.spec.data import ColumnType
 from reportgen.spec.values import short_label
 from reportgen.stats.sample import Array
 
@@ -56,7 +57,7 @@ class Table:
         sheets = []
         for source in sources:
             with readable(source.name):
-                sheets.append(source.load(kinds))
+                sheets.append(source.load_as_stated(kinds))
         return cls(sheets, missing)
 
     @property
@@ -91,6 +92,10 @@ class Table:
         if others := int(np.count_nonzero(faulty)) - 1:
             problem += f" The same holds for {others:,} more {'row' if others == 1 else 'rows'}."
         raise InputError(f"{self.at(row, name)}: {problem}")
+
+    def stated_type(self, name: str) -> ColumnType | None:
+        """Return the type that the spec states for a column, if it states one."""
+        return next(self.spans(name))[0].stated.by_column.get(name)
 
     def is_numeric(self, name: str) -> bool:
         """Whether every sheet holds this column as numbers, not as text."""

@@ -10,45 +10,65 @@ import numpy as np
 import pandas as pd
 
 from reportgen.core.classes import meaning
-from reportgen.errors import InputError
+from reportgen.errors import InputError, quoted
 from reportgen.findings import Finding, note, warning
-from reportgen.inputs.features import feature_frame
+from reportgen.inputs.features import feature_frame, inferred_column, is_padded
 from reportgen.inputs.numbers import MISSING_NUMBERS
 from reportgen.inputs.table import Coded, Table
 from reportgen.models.adapters.protocol import KnownCategories
+from reportgen.spec.data import ColumnType
 from reportgen.wording import joined, named, percent
 
 _UNSEEN_SHARE_TO_NOTE = 0.05
 _UNSEEN_SHARE_TO_WARN = 0.5
+_STORE_CATEGORIES = "Give the data as Parquet or a DataFrame, with the types that it was fitted on."
 
 
 def read_feature(table: Table, name: str, known: KnownCategories | None) -> pd.Series:
     """Return a column for all the table's rows. A DataFrame's stays as it is; a file's takes the model's categories."""
     if known is None:
         return _as_pandas_reads(table, name)
+    stated = table.stated_type(name)
     is_from_file = not all(sheet.originals for sheet in table.sheets)
     cells = table.labels(name, table.rows) if is_from_file else None
-    if cells and _categories_settle(known, cells):
+    if cells and _agrees(stated, known) and _categories_settle(known, cells):
         column = _as_categories(known.values or [], cells)
+        if stated == "category":
+            column = column.astype("category")
     else:
         column = _as_pandas_reads(table, name)
+    # A model that numbers its categories needs the very list that it was fitted on, which no text file has.
+    needs_stored_list = known.is_direct and known.is_native and known.values is None
+    if needs_stored_list and inferred_column(table, name, as_pandas_reads=True).dtype != "category":
+        raise _unmatched(table, name, _STORE_CATEGORIES)
     if not known.is_direct or column.dtype == "category":
         return column
-    has_lost_zeros = cells and column.dtype.kind in "if" and any(map(_is_padded, cells.values))
-    if known.values is None and (known.is_native or has_lost_zeros):
-        raise InputError(
-            f"{table.column_at(name)}: the model does not keep the names of these categories, so they cannot be "
-            "matched to the file's. Give the data as Parquet or a DataFrame, with the types that it was fitted on."
+    has_lost_zeros = cells and column.dtype.kind in "if" and any(map(is_padded, cells.values))
+    if known.values is None and has_lost_zeros and stated is None:
+        remedy = (
+            f"If it was fitted on codes such as 01, add `read: {{types: {{{quoted(name)}: text}}}}`; if on numbers, "
+            "state `number`."
         )
+        raise _unmatched(table, name, remedy)
     return column.astype("category") if known.is_native else column
+
+
+def _unmatched(table: Table, name: str, remedy: str) -> InputError:
+    return InputError(
+        f"{table.column_at(name)}: the model does not keep the names of these categories, so they cannot be "
+        f"matched to the file's. {remedy}"
+    )
 
 
 def _as_pandas_reads(table: Table, name: str) -> pd.Series:
     return feature_frame(table, [name], as_pandas_reads=True)[name]
 
 
-def _is_padded(text: str) -> bool:
-    return len(text) > 1 and text[0] == "0" and text.isdigit()
+def _agrees(stated: ColumnType | None, known: KnownCategories) -> bool:
+    """Return whether the model's categories are values of the stated type, as any are if none is stated."""
+    if stated == "text":
+        return all(isinstance(value, str) or pd.isna(value) for value in known.values or ())
+    return stated in (None, "category")
 
 
 def _categories_settle(known: KnownCategories, cells: Coded) -> bool:
@@ -57,7 +77,7 @@ def _categories_settle(known: KnownCategories, cells: Coded) -> bool:
         return False
     if known.is_direct:
         return True
-    doubtful = {text for text in cells.values if text in MISSING_NUMBERS or _is_padded(text)}
+    doubtful = {text for text in cells.values if text in MISSING_NUMBERS or is_padded(text)}
     keeps_blanks = any(map(pd.isna, known.values)) and {*map(str, known.values)} >= set(cells.values)
     return keeps_blanks or not doubtful.isdisjoint(known.values)
 

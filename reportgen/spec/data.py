@@ -7,10 +7,11 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from reportgen.errors import quoted
 from reportgen.spec.base import SpecPart, refuse_unknown_keys
-from reportgen.spec.values import Text, Texts
+from reportgen.spec.values import Lowered, Text, Texts
 
 Part = Literal["train", "validation", "test"]
 PARTS: tuple[Part, ...] = get_args(Part)
+ColumnType = Literal["date", "text", "number", "category"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class ReadSpec(SpecPart):
     sheet: Text | None = Field(None, description="The worksheet's name.")
     missing_values: Texts = Field([], description="Further spellings of a missing value.")
     date_order: Literal["day_first", "month_first"] | None = Field(None, description="How to read 01/02/2024.")
+    types: dict[Text, Annotated[ColumnType, Lowered]] = Field(
+        {}, description="By feature column: the type in which a model gets it."
+    )
 
     @property
     def delimiter(self) -> str | None:
