@@ -12,6 +12,7 @@ from reportgen.errors import InputError, quoted, suggestion
 from reportgen.models.adapters.libraries import LIBRARIES, library_of
 from reportgen.models.allowances import is_estimator
 from reportgen.models.guard import HOW_TO_TRUST, Guard
+from reportgen.models.parts import unfitted_copy
 from reportgen.spec.load import LoadedSpec
 
 _MODULE_OF_SHORT_NAME = {name: library.module for library in LIBRARIES for name in library.short_names}
@@ -104,22 +105,21 @@ class Factory:
 
     def make(self, given: Any, params: Mapping[str, Any]) -> Any:
         """Return an unfitted estimator from a name or an object, with every unset `random_state` filled."""
-        from sklearn.base import clone
-
         if not isinstance(params, Mapping):
             raise InputError(f"{self.at}: `params` must map names to values, as in {{C: 1}}; found {quoted(params)}.")
         with self._building():
             if not isinstance(given, str):
-                return self.configured(clone(given() if inspect.isclass(given) else given), params)
+                return self.configured(given() if inspect.isclass(given) else given, params)
             kind = _class_named(given.strip(), self.trust, self.at)
             library = library_of(kind.__module__)
             defaults = {} if library is None else library.default_params
-            return self.seeded(clone(self._guard.construct(kind, {**defaults, **self._values(params)})))
+            return self.seeded(unfitted_copy(self._guard.construct(kind, {**defaults, **self._values(params)})))
 
     def configured(self, estimator: Any, params: Mapping[str, Any]) -> Any:
-        """Return the same estimator, with these parameters set and every unset `random_state` filled."""
+        """Return a copy of the estimator, with these parameters set and every unset `random_state` filled."""
         with self._building():
-            return self.seeded(self._guard.configure(estimator, self._values(params)))
+            changed = self._guard.configure(unfitted_copy(estimator), self._values(params))
+            return self.seeded(unfitted_copy(changed))  # a new value may itself stand in the way of cloning
 
     @contextmanager
     def _building(self) -> Iterator[None]:

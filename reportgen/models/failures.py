@@ -4,6 +4,8 @@ import contextlib
 import warnings
 from collections.abc import Iterator
 
+from reportgen.errors import InputError
+
 _LONGEST_MESSAGE = 300
 
 
@@ -17,7 +19,7 @@ def their_code() -> Iterator[list[warnings.WarningMessage]]:
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
             yield caught
-        except ModelError:
+        except (ModelError, InputError):
             raise
         except Exception as error:
             first_line = next(iter(str(error).strip().splitlines()), "").strip()

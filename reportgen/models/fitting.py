@@ -8,14 +8,34 @@ import numpy as np
 from reportgen.models.adapters.libraries import adapter_for
 from reportgen.models.adapters.protocol import Adapter
 from reportgen.models.batches import rows_of
+from reportgen.models.booster_defaults import set_booster_defaults
 from reportgen.models.class_map import ClassMap
+from reportgen.models.coding import Coding
 from reportgen.models.failures import ModelError, their_code
+from reportgen.models.label_params import set_codes
+from reportgen.models.parts import unfitted_copy
+from reportgen.models.weights import fit_weighted
 from reportgen.stats.sample import Array
 
 
 @dataclass(frozen=True)
+class Recipe:
+    """What all the fits of one model share: the codes of the classes, and the spec's seed."""
+
+    coding: Coding
+    seed: int
+
+    def ready_copy(self, estimator: Any) -> Any:
+        """Return a copy of an estimator or a step, ready to be fitted on the codes."""
+        model = unfitted_copy(estimator)
+        set_codes(model, self.coding)
+        set_booster_defaults(model, self.seed)
+        return model
+
+
+@dataclass(frozen=True)
 class Training:
-    """Rows to fit on. `labels` are places among the sorted classes; the fitted `steps` made `features`."""
+    """Rows to fit on. `labels` are the codes of a `Coding`; the fitted `steps` made `features`."""
 
     features: Any
     labels: Array
@@ -27,12 +47,10 @@ class Training:
         weights = None if self.weights is None else self.weights[rows]
         return Training(rows_of(self.features, rows), self.labels[rows], weights, self.steps)
 
-    def through(self, steps: list[Any]) -> "Training":
+    def through(self, steps: list[Any], recipe: Recipe) -> "Training":
         """Return the rows after a copy of each step has been fitted on them and applied."""
-        from sklearn.base import clone
-
         features, labels, transformers = self.features, self.labels, []
-        for step in map(clone, steps):
+        for step in map(recipe.ready_copy, steps):
             if not hasattr(step, "fit_resample"):
                 features = step.fit_transform(features, labels)
                 transformers.append(step)
@@ -79,31 +97,6 @@ def transformed(features: Any, steps: list[Any]) -> Any:
     return features
 
 
-def weight_argument(estimator: Any) -> str | None:
-    """Return the keyword by which an estimator's `fit` takes weights, or None if it takes none."""
-    from sklearn.utils.validation import has_fit_parameter
-
-    if hasattr(estimator, "steps"):
-        step_name, last_step = estimator.steps[-1]
-        keyword = weight_argument(last_step)
-        return None if keyword is None else f"{step_name}__{keyword}"
-    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
-
-
-def class_weights(estimator: Any) -> dict[str, dict[Any, float]]:
-    """Return each `class_weight` within an estimator that is a mapping from labels, by the parameter's path."""
-    params = estimator.get_params()
-    return {path: value for path, value in params.items() if path.endswith("class_weight") and isinstance(value, dict)}
-
-
-@dataclass(frozen=True)
-class SortedClasses:
-    """The classes in their labels' sorted order, whose places an estimator is fitted on."""
-
-    class_map: ClassMap
-    place_of: dict[Any, int]  # for each label that a `class_weight` names, as it is written there
-
-
 @dataclass(frozen=True)
 class Fit:
     """A fitted copy of an estimator, which of the report's classes its own are, and whether it converged."""
@@ -113,23 +106,20 @@ class Fit:
     has_converged: bool
 
 
-def fit(estimator: Any, training: Training, classes: SortedClasses) -> Fit:
+def fit(estimator: Any, training: Training, recipe: Recipe) -> Fit:
     """Return a copy of the estimator fitted on these rows, or raise a ModelError."""
-    from sklearn.base import clone
     from sklearn.exceptions import ConvergenceWarning
 
     with their_code() as caught:
         present, labels = np.unique(training.labels, return_inverse=True)
         if len(present) < 2:
             raise ModelError("the training rows hold one class only")
-        model = clone(estimator)
-        # `class_weight` is written with labels, but the estimator is fitted on codes.
-        for path, by_label in class_weights(model).items():
-            by_place = {classes.place_of[label]: weight for label, weight in by_label.items()}
-            model.set_params(**{path: {code: by_place.get(place, 1.0) for code, place in enumerate(present.tolist())}})
-        weights = training.unit_weights
-        keywords = {} if weights is None else {str(weight_argument(model)): weights}
-        model.fit(training.features, labels, **keywords)
-        codes = classes.class_map.codes[present][np.asarray(model.classes_, int)]
+        coding = recipe.coding.among(present)
+        model = replace(recipe, coding=coding).ready_copy(estimator)
+        if (weights := training.unit_weights) is None:
+            model.fit(training.features, labels)
+        else:
+            fit_weighted(model, training.features, labels, weights)
+        codes = coding.class_map.codes[np.asarray(model.classes_, int)]
     has_converged = not any(issubclass(item.category, ConvergenceWarning) for item in caught)
-    return Fit(adapter_for(model), replace(classes.class_map, codes=codes), has_converged)
+    return Fit(adapter_for(model), replace(coding.class_map, codes=codes), has_converged)

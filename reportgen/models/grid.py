@@ -18,8 +18,6 @@ class Candidate:
 
 def candidates(grid: dict[str, list[Any]], steps: list[Any], estimator: Any, factory: Factory) -> list[Candidate]:
     """Return the candidates in the grid's written order. A key such as PCA__n_components belongs to that step."""
-    from sklearn.base import clone
-
     step_names = [type(step).__name__.lower() for step in steps]
     step_of = {key: _step_named_by(key, step_names) for key in grid}
     shared_steps: dict[str, list[Any]] = {}
@@ -30,10 +28,10 @@ def candidates(grid: dict[str, list[Any]], steps: list[Any], estimator: Any, fac
         preprocessing = repr(by_step)
         if preprocessing not in shared_steps:
             shared_steps[preprocessing] = [
-                factory.configured(clone(step), step_params) for step, step_params in zip(steps, by_step, strict=True)
+                factory.configured(step, step_params) for step, step_params in zip(steps, by_step, strict=True)
             ]
         estimator_params = {key: value for key, value in params.items() if step_of[key] is None}
-        configured = factory.configured(clone(estimator), estimator_params)
+        configured = factory.configured(estimator, estimator_params)
         points.append(Candidate(params, shared_steps[preprocessing], configured))
     return points
 

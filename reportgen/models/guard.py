@@ -10,6 +10,7 @@ from typing import Any
 from reportgen.errors import InputError, quoted, suggestion
 from reportgen.models.allowances import ESTIMATORS, GRID, NUMBER, Allowance, is_callers_object, is_estimator
 from reportgen.models.parameters import BY_LIBRARY
+from reportgen.models.parts import parts_of, unfitted_copy
 
 HOW_TO_TRUST = "If you trust this spec, pass --trust (in Python, trust=True)."
 
@@ -40,7 +41,7 @@ class Guard:
 
     def check_refit(self, model: Any) -> None:
         """Refuse a model from a file whose fitting would use a cache of pickles."""
-        for estimator in _estimators_within(model):
+        for estimator in parts_of(model, within_frozen=True):
             params = estimator.get_params(deep=False)
             if "memory" in params:
                 self._check(type(estimator), "memory", params["memory"], also_named=["memory"])
@@ -48,7 +49,7 @@ class Guard:
 
     def check_loaded(self, model: Any) -> None:
         """Refuse a model from a file that would, to predict, read the files that cells name."""
-        for estimator in _estimators_within(model):
+        for estimator in parts_of(model, within_frozen=True):
             params = estimator.get_params(deep=False)
             if "input" in params:
                 self._check(type(estimator), "input", params["input"], also_named=["input"])
@@ -98,7 +99,7 @@ class Guard:
             shaping = {path: values for path, values in choices.items() if any(map(_has_parts, values))}
             for combination in itertools.product(*shaping.values()):
                 chosen = clone(dict(zip(shaping, combination, strict=True)), safe=False)
-                searched = self.configure(clone(search.estimator), chosen)
+                searched = self.configure(unfitted_copy(search.estimator), chosen)
                 for path, values in choices.items():
                     for value in () if path in shaping else values:
                         self._check_path(searched, path, value)
@@ -135,21 +136,9 @@ def _has_parts(value: Any) -> bool:
     return isinstance(value, dict) or is_estimator(value)
 
 
-def _estimators_within(value: Any) -> Iterator[Any]:
-    """An estimator and all its parts, at any depth."""
-    if isinstance(value, list | tuple):
-        for item in value:
-            yield from _estimators_within(item)
-    elif isinstance(value, dict):
-        yield from _estimators_within(list(value.values()))
-    elif is_estimator(value) and not inspect.isclass(value):
-        yield value
-        yield from _estimators_within(value.get_params(deep=False))
-
-
 def _search_grids(estimator: Any) -> Iterator[tuple[Any, dict[Any, Any]]]:
     """Each search within an estimator, with each of its grids."""
-    for part in _estimators_within(estimator):
+    for part in parts_of(estimator, within_frozen=True):
         for name, value in part.get_params(deep=False).items():
             if BY_LIBRARY["sklearn"].get(name) is GRID and GRID.admits(value):
                 yield from ((part, grid) for grid in ([value] if isinstance(value, dict) else value))

@@ -46,10 +46,9 @@ class Preprocessing:
 def preprocessing_for(
     estimator: Any, written: list[Any] | None, frame: pd.DataFrame, training_rows: Array, factory: Factory
 ) -> Preprocessing:
-    """Return what a spec's `preprocess` describes. The default is `auto`, except that a pipeline brings its own."""
+    """Return what a spec's `preprocess` describes. The default is `auto`, unless the estimator needs none."""
     if written is None:
-        is_pipeline = any(key.rpartition("__")[2] == "steps" for key in estimator.get_params())
-        written = [] if is_pipeline else ["auto"]
+        written = [] if _prepares_features(estimator) else ["auto"]
     if written and isinstance(written[0], str) and written[0] == "auto":
         further_steps = [_step(step, factory) for step in written[1:]]
         automatic = _automatic(frame, training_rows, factory.at)
@@ -59,6 +58,12 @@ def preprocessing_for(
     if isinstance(layout, DocumentLayout):
         frame = frame[[layout.column]]
     return Preprocessing(frame, layout, steps)
+
+
+def _prepares_features(estimator: Any) -> bool:
+    """Return whether it holds a pipeline, or a CatBoost model that is told which columns to encode."""
+    names = {key.rpartition("__")[2] for key, value in estimator.get_params().items() if value is not None}
+    return not names.isdisjoint(("steps", "cat_features", "text_features"))
 
 
 def _step(written: Any, factory: Factory) -> Any:

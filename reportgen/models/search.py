@@ -5,22 +5,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from reportgen.core.folds import CrossValidation, Fold, FoldScore, FoldScorer, Trial
 from reportgen.core.output import Output
 from reportgen.errors import InputError
 from reportgen.models import fitting
 from reportgen.models.batches import rows_of
-from reportgen.models.class_map import ClassMap
+from reportgen.models.coding import Coding, Convention
 from reportgen.models.data import SplitData
-from reportgen.models.description import final_name, plain, secrets
+from reportgen.models.description import plain, secrets
 from reportgen.models.failures import ModelError, their_code
-from reportgen.models.fitting import SortedClasses, Training
+from reportgen.models.fitting import Recipe, Training
 from reportgen.models.grid import Candidate
 from reportgen.models.parallel import Workers, thread_limit
 from reportgen.models.redaction import public_text
-from reportgen.models.splits import strata
+from reportgen.models.weights import require_weights
 from reportgen.progress import tracked
 from reportgen.stats.intervals import Undefined
 from reportgen.stats.metrics import METRICS
@@ -70,35 +68,44 @@ class Search:
     data: SplitData
     candidates: list[Candidate]
     all_rows: Training  # the whole dataset, before any step
-    classes: SortedClasses
+    recipe: Recipe
     resample: str | None
     at: str
 
     @classmethod
-    def of(cls, name: str, data: SplitData, features: Any, candidates: list[Candidate]) -> "Search":
-        """Return the search for a model, or refuse weights that it cannot take and labels that name no class."""
-        classes, at = data.dataset.classes, data.loaded.model_at(name)
-        resample, weights = data.loaded.spec.named_models[name].resample, data.dataset.truth.units.weight
-        is_weighted = weights is not None or resample == "weight"
-        if is_weighted and not fitting.weight_argument(candidates[0].estimator):
-            raise InputError(
-                f"{at}: {final_name(candidates[0].estimator)} cannot be fitted with weights. Choose another "
-                "estimator, or do without `weight` and `resample: weight`."
-            )
-        place_of = {
-            label: classes.sorted_codes.index(classes.require(str(label), at, "the `class_weight` of"))
-            for candidate in candidates
-            for by_label in fitting.class_weights(candidate.estimator).values()
-            for label in by_label
-        }
-        sorted_classes = SortedClasses(ClassMap(classes, np.array(classes.sorted_codes)), place_of)
-        return cls(data, candidates, Training(features, strata(data.dataset), weights), sorted_classes, resample, at)
+    def of(
+        cls,
+        name: str,
+        data: SplitData,
+        features: Any,
+        candidates: list[Candidate],
+        convention: Convention | None = None,
+    ) -> "Search":
+        """Return the search for a model, or refuse weights that it cannot take and labels that name no class.
+
+        Without a `convention`, parameters mean what they would if the library were fitted on the data's labels.
+        """
+        spec, truth, at = data.loaded.spec, data.dataset.truth, data.loaded.model_at(name)
+        resample, weights = spec.named_models[name].resample, truth.units.weight
+        estimators = [part for candidate in candidates for part in (*candidate.steps, candidate.estimator)]
+        try:
+            with their_code():
+                if weights is not None or resample == "weight":
+                    for candidate in candidates:
+                        require_weights(candidate.estimator, at)
+                coding = Coding.choose(estimators, convention or Convention.of_library(data.dataset.classes), at)
+                recipe = Recipe(coding, spec.seed)
+                for estimator in estimators:
+                    recipe.ready_copy(estimator)  # a wrong label is refused before any fit
+        except ModelError as error:
+            raise InputError(f"{at}: the estimator cannot be built: {error}. Check its `params`.") from None
+        return cls(data, candidates, Training(features, coding.encode(truth.actual), weights), recipe, resample, at)
 
     def training(self, rows: Array, steps: list[Any]) -> Training:
         """Return these rows after the steps, fitted on them alone, and the resampling."""
         taken = self.all_rows.take(rows)
         with their_code():
-            return taken.through(steps).resampled(self.resample, self.data.loaded.spec.seed)
+            return taken.through(steps, self.recipe).resampled(self.resample, self.recipe.seed)
 
     def run(self, scorer: FoldScorer, workers: Workers) -> SearchOutcome:
         """Return every candidate's score in every fold, and the best one's outputs."""
@@ -143,7 +150,7 @@ class Search:
         for fold, group in itertools.product(folds, groups):
             prepared = self._prepare(fold, group[0].steps)
             for candidate in group:
-                yield candidate.estimator, prepared, self.classes
+                yield candidate.estimator, prepared, self.recipe
 
     def _prepare(self, fold: Fold, steps: list[Any]) -> _PreparedFold | _Failure:
         try:
@@ -163,7 +170,7 @@ def _sharing_steps(candidates: list[Candidate]) -> list[list[int]]:
     return list(groups.values())
 
 
-def _fit_fold(estimator: Any, prepared: _PreparedFold | _Failure, classes: SortedClasses) -> _FoldFit | _Failure:
+def _fit_fold(estimator: Any, prepared: _PreparedFold | _Failure, recipe: Recipe) -> _FoldFit | _Failure:
     """Fit and predict on one thread, so that workers do not crowd each other and every process rounds alike."""
     from sklearn.base import clone
 
@@ -173,7 +180,7 @@ def _fit_fold(estimator: Any, prepared: _PreparedFold | _Failure, classes: Sorte
         estimator = clone(estimator).set_params(**dict.fromkeys(job_params, 1))
     try:
         with thread_limit(estimator):
-            fit = fitting.fit(estimator, prepared.training, classes)
+            fit = fitting.fit(estimator, prepared.training, recipe)
             with their_code():
                 return _FoldFit(fit.class_map.translate(fit.adapter.predict(prepared.held_out)), fit.has_converged)
     except ModelError as error:

@@ -13,6 +13,7 @@ from reportgen.findings import Finding, note, warning
 from reportgen.models import fitting
 from reportgen.models.adapters.libraries import adapter_for
 from reportgen.models.batches import predict_parts
+from reportgen.models.coding import Convention
 from reportgen.models.data import FeatureSource, SplitData
 from reportgen.models.description import final_name, libraries, plain
 from reportgen.models.estimators import Factory, Trust
@@ -55,7 +56,7 @@ class ReadyToTrain:
         try:
             with thread_limit(best.estimator, only="blas"):
                 training = search.training(parts["train"], best.steps)
-                fit = fitting.fit(best.estimator, training, search.classes)
+                fit = fitting.fit(best.estimator, training, search.recipe)
                 predictor = self._predictor(fit, training)
                 with their_code():
                     outputs = predict_parts(predictor.predict_arranged, search.all_rows.features, parts)
@@ -106,7 +107,7 @@ class ReadyToTrain:
 
     def _class_sizes(self, training: Training) -> dict[str, float]:
         """Return the training rows of each class after resampling, or their weight if that did the balancing."""
-        class_map = self.search.classes.class_map
+        class_map = self.search.recipe.coding.class_map
         weights = training.unit_weights if self.search.resample == "weight" else None
         sizes = np.bincount(class_map.codes[training.labels], weights, len(class_map.classes.names))
         return dict(zip(class_map.classes.names, sizes.round(6).tolist(), strict=True))
@@ -121,7 +122,8 @@ def ready_to_train(name: str, data: SplitData, features: FeatureSource, trust: T
         estimator, model_spec.preprocess, features.training_frame, data.parts["train"], factory
     )
     grid_points = candidates(model_spec.grid, preprocessing.steps, estimator, factory)
-    search = Search.of(name, data, preprocessing.layout.arrange(preprocessing.frame), grid_points)
+    arranged = preprocessing.layout.arrange(preprocessing.frame)
+    search = Search.of(name, data, arranged, grid_points, Convention.of_spec(data.dataset.classes))
     return ReadyToTrain(name, preprocessing, search, workers, factory.at)
 
 

@@ -19,6 +19,5 @@ CATBOOST = Library(
     adapter=CatBoostAdapter,
     short_names=("CatBoostClassifier",),
     default_params={"allow_writing_files": False},
-    tuple_params=("cat_features", "text_features"),  # it cannot be cloned with lists
     made_up_prefix="",  # the number alone
 )

@@ -1,5 +1,7 @@
 """Any object with scikit-learn's interface, and what there is to know of a library that makes such objects."""
 
+import copy
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -72,18 +74,41 @@ class ScikitLearnAdapter:
             return Output(places)
         if kind == "probability":
             return Output(places, class_scores(classes, self.estimator.predict_proba(features), kind))
-        margins = class_scores(classes, self.estimator.decision_function(features), kind)
-        if len(classes) > 2 and self._scores_pairs_of_classes():
-            return Output(places)
-        return Output(places, margins)
+        scorer = _one_against_rest(self.estimator) if len(classes) > 2 else self.estimator
+        return Output(places, class_scores(classes, scorer.decision_function(features), kind))
 
     def answer(self, features: Any, parts: Mapping[str, Array]) -> Answers:
         """Return the output for each part of the rows."""
         return Answers(predict_parts(self.predict, features, parts), self)
 
-    def _scores_pairs_of_classes(self) -> bool:
-        params = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
-        return any(key.endswith("decision_function_shape") and value == "ovo" for key, value in params.items())
+
+def _one_against_rest(part: Any) -> Any:
+    """Return a fitted model whose margins are by class, where an SVC within it would give one for each pair.
+
+    An SVC is fitted in the same way for either shape. What must change is copied, and the rest is shared.
+    """
+    if type(part) in (list, tuple):
+        items = [_one_against_rest(item) for item in part]
+        return part if all(map(operator.is_, items, part)) else type(part)(items)
+    if isinstance(part, type) or not (hasattr(part, "decision_function") and hasattr(part, "__dict__")):
+        return part
+    attributes = vars(part)
+    if attributes.get("decision_function_shape") == "ovo":
+        changes: dict[str, Any] = {"decision_function_shape": "ovr"}
+    else:
+        # The margins of earlier steps, and of a stack's members, are features of the last part, so must stay.
+        if "steps" in attributes:
+            deciding = {"steps": [*part.steps[:-1], _one_against_rest(part.steps[-1])]}
+        elif "final_estimator_" in attributes:
+            deciding = {"final_estimator_": _one_against_rest(part.final_estimator_)}
+        else:
+            deciding = {name: _one_against_rest(value) for name, value in attributes.items()}
+        changes = {name: value for name, value in deciding.items() if value is not attributes[name]}
+    if not changes:
+        return part
+    changed = copy.copy(part)
+    vars(changed).update(changes)
+    return changed
 
 
 @dataclass(frozen=True)
