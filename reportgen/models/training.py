@@ -85,7 +85,9 @@ class ReadyToTrain:
         )
 
     def _refusal(self, best: Candidate, error: ModelError) -> InputError:
-        if not self.preprocessing.is_automatic and re.search("string|NaN", str(error)):
+        if "cat_feature" in str(error):
+            remedy = "Give CatBoost those columns as text or integers without blanks, and set `preprocess: none`."
+        elif not self.preprocessing.is_automatic and re.search("string|NaN", str(error)):
             remedy = "Start `preprocess` with `auto`, which encodes text and fills blanks."
         else:
             remedy = "Check its `params`."

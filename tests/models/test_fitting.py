@@ -231,6 +231,11 @@ def test_catboost_is_seeded_and_leaves_no_trace(is_named, assert_equals, capfd):
     assert (capfd.readouterr().out, list(Path().iterdir()), given.get_params()) == ("", [], params)
 
 
+def test_catboost_is_not_told_to_encode_its_categories():
+    model = {"estimator": "CatBoostClassifier", "params": {"iterations": 2, "cat_features": ["colour"]}}
+    assert "without blanks" in refusal(TABLE.assign(colour=TABLE.colour.where(TABLE.a > 0)), model, positive="fraud")
+
+
 def test_catboost_writes_where_its_object_asks():
     report(parts(), {"estimator": CatBoostClassifier(2, train_dir="log"), "preprocess": []}, **SPEC)
     assert Path("log").is_dir()
