@@ -1,16 +1,18 @@
 """Fitted models, from Python or from files: one loader for each kind of file."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from reportgen.errors import InputError, listed, quoted
-from reportgen.inputs.files import File, one_file
-from reportgen.models.adapters.libraries import adapter_for
-from reportgen.models.adapters.protocol import Adapter
+from reportgen.inputs.files import File
+from reportgen.models.adapters.libraries import adapter_for, is_bare_booster
+from reportgen.models.booster_files import booster_model, load_catboost, load_lightgbm, load_xgboost
 from reportgen.models.estimators import Trust
 from reportgen.models.failures import ModelError, their_code
 from reportgen.models.fitted_model import FittedModel, LoadRequest
 from reportgen.models.guard import Guard
+from reportgen.models.mlflow_folder import MANIFEST, model_file, payload_of
 from reportgen.models.onnx_file import load_onnx
 from reportgen.models.reading import reading, saved_with
 from reportgen.spec.load import LoadedSpec
@@ -18,21 +20,40 @@ from reportgen.spec.load import LoadedSpec
 
 def is_fitted(estimator: Any) -> bool:
     """Return whether a spec's `estimator` is an object that has been fitted."""
-    return not isinstance(estimator, str | type) and hasattr(estimator, "classes_")
+    if isinstance(estimator, str | type):
+        return False
+    return is_bare_booster(estimator) or getattr(estimator, "classes_", None) is not None
 
 
 def load_fitted(loaded: LoadedSpec, name: str, trust: Trust) -> FittedModel:
     """Return the spec's fitted model of this name, or refuse a file that is unreadable or needs more trust."""
     model_spec, at = loaded.spec.named_models[name], loaded.model_at(name, "file")
+    score_kind = model_spec.stated_score_kind
     if model_spec.file is None:
+        if is_bare_booster(model_spec.estimator):
+            return booster_model(model_spec.estimator, score_kind, f"{loaded.model_at(name, 'estimator')}: this is")
         return FittedModel(adapter_for(model_spec.estimator))
-    file = one_file(model_spec.file, loaded.folder, at)
-    if file.suffix not in _LOADERS:
-        raise InputError(f"{at}: {quoted(file.name)} is not a .skops, .onnx, .joblib or .pkl file. Save it as one.")
-    model = _LOADERS[file.suffix](LoadRequest(file, trust, at, model_spec.stated_score_kind))
+    file = model_file(model_spec.file, loaded.folder, at)
+    request = LoadRequest(file, trust, at, score_kind)
+    if file.path.name == MANIFEST:
+        model = _load_mlflow(request)
+    elif file.suffix in _LOADERS:
+        model = _LOADERS[file.suffix](request)
+    else:
+        raise InputError(
+            f"{at}: {quoted(file.name)} is not a .skops, .onnx, .joblib or .pkl file, XGBoost's .json or .ubj, "
+            "LightGBM's .txt, CatBoost's .cbm or an MLflow folder. Save it as one."
+        )
     if not trust.everything:
         Guard(is_trusted=False, at=at).check_loaded(model.adapter.estimator)
     return model
+
+
+def _load_mlflow(request: LoadRequest) -> FittedModel:
+    payload = payload_of(request.file, request.at)
+    model = _LOADERS[payload.format](replace(request, file=payload.file))
+    saved_with = payload.other_version() or model.saved_with
+    return replace(model, file=request.file, further_files=tuple(model.files), saved_with=saved_with)
 
 
 def _load_skops(request: LoadRequest) -> FittedModel:
@@ -48,7 +69,8 @@ def _load_skops(request: LoadRequest) -> FittedModel:
         _refuse_types([name for name in unknown_types if name not in trust.types], file, at)
     with reading(file, at) as caught:
         estimator = skops.io.load(file.path, trusted=unknown_types)
-    return FittedModel(_classifier(estimator, file, at), file, saved_with(caught), frozenset({"skops"}))
+    model = _classifier(estimator, request)
+    return replace(model, file=file, saved_with=saved_with(caught), file_libraries=model.file_libraries | {"skops"})
 
 
 def _refuse_types(untrusted: list[str], file: File, at: str) -> None:
@@ -74,7 +96,7 @@ def _load_pickle(request: LoadRequest) -> FittedModel:
 
     with reading(file, at) as caught:
         estimator = joblib.load(file.path)
-    return FittedModel(_classifier(estimator, file, at), file, saved_with(caught))
+    return replace(_classifier(estimator, request), file=file, saved_with=saved_with(caught))
 
 
 _LOADERS = {
@@ -83,13 +105,20 @@ _LOADERS = {
     ".joblib": _load_pickle,
     ".pkl": _load_pickle,
     ".pickle": _load_pickle,
+    ".json": load_xgboost,
+    ".ubj": load_xgboost,
+    ".txt": load_lightgbm,
+    ".cbm": load_catboost,
 }
 
 
-def _classifier(estimator: Any, file: File, at: str) -> Adapter:
-    if not (hasattr(estimator, "predict") and is_fitted(estimator)):
+def _classifier(estimator: Any, request: LoadRequest) -> FittedModel:
+    holds = f"{request.at}: {request.file.name} holds"
+    if is_bare_booster(estimator):
+        return booster_model(estimator, request.score_kind, holds)
+    if not (hasattr(estimator, "predict") and is_fitted(estimator) and len(estimator.classes_) > 0):
         raise InputError(
-            f"{at}: {file.name} holds a {type(estimator).__name__}, not a fitted classifier with `predict` and "
-            "`classes_`. Save the fitted scikit-learn-style classifier itself."
+            f"{holds} a {type(estimator).__name__}, not a fitted classifier with `predict` and `classes_`. Save the "
+            "fitted scikit-learn-style classifier itself, or a booster."
         )
-    return adapter_for(estimator)
+    return FittedModel(adapter_for(estimator))

@@ -2,13 +2,21 @@
 
 from typing import Any
 
+from reportgen.models.adapters.boosters import BareBooster
 from reportgen.models.adapters.catboost import CATBOOST
-from reportgen.models.adapters.lightgbm import LIGHTGBM
+from reportgen.models.adapters.catboost_booster import CatBoostBooster
+from reportgen.models.adapters.lightgbm import LIGHTGBM, LightGBMBooster
 from reportgen.models.adapters.scikit_learn import IMBALANCED_LEARN, SCIKIT_LEARN, Library, ScikitLearnAdapter
-from reportgen.models.adapters.xgboost import XGBOOST
+from reportgen.models.adapters.xgboost import XGBOOST, XGBoostBooster
+from reportgen.stats.sample import ScoreKind
 
 LIBRARIES = (SCIKIT_LEARN, IMBALANCED_LEARN, XGBOOST, LIGHTGBM, CATBOOST)
 _BY_MODULE = {library.module: library for library in LIBRARIES}
+_BARE_BOOSTERS: dict[str, type[XGBoostBooster | LightGBMBooster | CatBoostBooster]] = {
+    "xgboost.core.Booster": XGBoostBooster,
+    "lightgbm.basic.Booster": LightGBMBooster,
+    "catboost.core.CatBoost": CatBoostBooster,
+}
 
 
 def library_of(module: str) -> Library | None:
@@ -20,6 +28,20 @@ def adapter_for(estimator: Any) -> ScikitLearnAdapter:
     """Return an estimator behind its library's adapter, or else behind scikit-learn's."""
     library = library_of(type(estimator).__module__) or SCIKIT_LEARN
     return library.adapter(estimator)
+
+
+def is_bare_booster(model: Any) -> bool:
+    """Return whether this is a library's own trained booster, without scikit-learn's interface."""
+    return _class_path(model) in _BARE_BOOSTERS
+
+
+def bare_booster_adapter(booster: Any, stated_kind: ScoreKind | None) -> BareBooster:
+    """Return a bare booster behind its adapter, or raise a NotAClassifierError."""
+    return _BARE_BOOSTERS[_class_path(booster)].of(booster, stated_kind)
+
+
+def _class_path(model: Any) -> str:
+    return f"{type(model).__module__}.{type(model).__name__}"
 
 
 def are_made_up(feature_names: list[str]) -> bool:
