@@ -13,7 +13,7 @@ from reportgen.core.classes import Classes, Meaning, meaning
 from reportgen.errors import InputError
 from reportgen.models.class_map import ClassMap
 from reportgen.models.parts import Setting, is_frozen, is_listed, parts_of, settings_of
-from reportgen.stats.sample import Array
+from reportgen.stats.sample import Array, ScoreKind
 
 # Lists with a value for each class.
 BY_POSITION = ("priors", "class_prior", "class_weights")
@@ -48,6 +48,7 @@ class Convention:
     listed: list[int]  # the order of a list with a value for each class
     aimed: list[int]  # the order that ends with the class on which one-sided settings act
     saved_labels: dict[Meaning, int] = field(default_factory=dict)  # a saved model's own names for the classes
+    stated_kind: ScoreKind | None = None  # what the spec says that a saved model's scores are
 
     @classmethod
     def of_library(cls, classes: Classes) -> "Convention":
@@ -66,7 +67,7 @@ class Convention:
         codes = class_map.codes.tolist()
         order = codes + [code for code in class_map.classes.sorted_codes if code not in codes]
         keys = map(class_map.classes.key, labels)
-        return cls(class_map.classes, order, order, dict(zip(keys, codes, strict=True)))
+        return cls(class_map.classes, order, order, dict(zip(keys, codes, strict=True)), class_map.stated_kind)
 
     def numbered(self) -> "Convention":
         """Return the convention within a wrapper that numbers the classes: a saved model's members knew only those."""
@@ -109,7 +110,7 @@ class Coding:
     @property
     def class_map(self) -> ClassMap:
         """Which of the report's classes each code is."""
-        return ClassMap(self.convention.classes, np.array(self.order))
+        return ClassMap(self.convention.classes, np.array(self.order), self.convention.stated_kind)
 
     def encode(self, actual: Array) -> Array:
         """Return the estimator's code for each of the report's."""

@@ -12,6 +12,7 @@ from reportgen.findings import Finding, warning
 from reportgen.models import feature_checks, refitting
 from reportgen.models.categories import known_categories
 from reportgen.models.class_map import ClassMap
+from reportgen.models.coding import Convention
 from reportgen.models.data import FeatureSource, SplitData
 from reportgen.models.description import libraries, plain
 from reportgen.models.estimators import Factory, Trust
@@ -22,6 +23,7 @@ from reportgen.models.grid import Candidate
 from reportgen.models.guard import Guard
 from reportgen.models.layouts import ArrayLayout, DocumentLayout, Layout, layout_for
 from reportgen.models.parallel import Workers
+from reportgen.models.parts import unfitted_copy
 from reportgen.models.predictor import ModelPredictor
 from reportgen.models.search import Search
 from reportgen.results.provenance import ModelRecord
@@ -77,16 +79,16 @@ class ReadyFitted:
         )
 
     def _cross_validate_clone(self, features: Any, scorer: FoldScorer) -> CrossValidation:
-        from sklearn.base import clone
-
         loaded = self.data.loaded
         try:
             with their_code():
-                estimator = Factory.of(loaded, self.name, self.trust).seeded(clone(self.model.adapter.estimator))
+                clone = unfitted_copy(self.model.adapter.estimator)
+                estimator = Factory.of(loaded, self.name, self.trust).seeded(clone)
         except ModelError as error:
             at = loaded.model_at(self.name)
             raise InputError(f"{at}: the model cannot be cloned to be refitted: {error}.") from None
-        search = Search.of(self.name, self.data, features, [Candidate({}, [], estimator)])
+        convention = Convention.of_saved(list(map(str, self.model.adapter.classes.tolist())), self.class_map)
+        search = Search.of(self.name, self.data, features, [Candidate({}, [], estimator)], convention)
         if self.model.file is not None:
             Guard(self.trust.everything, self._at).check_refit(estimator)
         return search.run(scorer, self.workers).cross_validation

@@ -268,3 +268,16 @@ def test_one_against_one_gives_margins_by_class(name):
     before = pairs.decision_function(X)
     assert pytest.approx(rest.decision_function(X)) == adapter_for(pairs).predict(X).scores.values.T
     assert (pairs.decision_function(X) == before).all()
+
+
+def test_an_unfitted_catboost_object_is_trained(assert_equals):
+    assert_equals({"estimator": CatBoostClassifier(3, cat_features=[])}, CatBoostClassifier(3, **QUIET).fit(X, LABELS))
+
+
+def test_a_saved_models_folds_equal_those_of_its_parameters():
+    def fold_scores(model):
+        return report(parts(), model, **SPEC).results["models"]["model"]["cross_validation"]["candidates"][0]["scores"]
+
+    saved = CatBoostClassifier(3, class_weights={0: 1, 1: 9}, **QUIET).fit(X, IS_FRAUD)
+    trained = {"estimator": CatBoostClassifier(3, scale_pos_weight=9), "preprocess": []}
+    assert fold_scores({"estimator": saved, "labels": {0: "legit", 1: "fraud"}}) == pytest.approx(fold_scores(trained))

@@ -163,3 +163,13 @@ def test_a_saved_model_is_not_tuned_or_validated_on_its_training_rows():
         figures(HALVES, forest, split, threshold=RULE)
     assert "validation" not in first(results(HALVES, {"estimator": forest}, **split))
     assert figures(HALVES, forest, threshold=RULE)["recall"] > 0.85
+
+
+def test_a_clone_keeps_the_stated_kind_and_the_labels():
+    data = {part: table.assign(y=np.array(["legit", "fraud"])[table.y]) for part, table in HALVES.items()}
+    model = RidgeClassifier(class_weight={0: 1, 1: 3}).fit(X[:450], TWO[:450])
+    spec = {"estimator": model, "labels": {0: "legit", 1: "fraud"}, "score_kind": "logit"}
+    folds = first(results(data, spec, positive="fraud", cross_validation={"folds": 3, "metric": "log_loss"}))
+    summary = folds["cross_validation"]["summary"]
+    assert summary["log_loss"]["mean"] == pytest.approx(values(folds["test"])["log_loss"], abs=0.05)
+    assert summary["recall"]["mean"] == pytest.approx(values(folds["test"])["recall"], abs=0.06)
