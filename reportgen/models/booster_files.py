@@ -3,7 +3,6 @@
 Each library is given the file's bytes and never its path, so it can open nothing else.
 """
 
-import json
 import re
 import struct
 from dataclasses import replace
@@ -14,13 +13,12 @@ from reportgen.inputs.files import readable
 from reportgen.models.adapters.boosters import NotAClassifierError
 from reportgen.models.adapters.libraries import bare_booster_adapter
 from reportgen.models.adapters.lightgbm_text import header_of, safe_to_load
+from reportgen.models.adapters.xgboost_document import checked_version, is_document
 from reportgen.models.failures import ModelError, their_code
 from reportgen.models.fitted_model import FittedModel, LoadRequest
 from reportgen.models.reading import reading
 from reportgen.stats.sample import ScoreKind
 
-_UBJSON_START = re.compile(rb"\{L\x00{7}\x07learner")
-_UBJSON_END = re.compile(rb"version\[(?:#L.{8})?[iU](.)[iU](.)[iU](.)\]?\}\Z", re.DOTALL)
 _CATBOOST_START = b"CBM1"
 _CATBOOST_TABLES = b"static_provider_v1"  # says that the trees are followed by tables of the categories' statistics
 
@@ -40,27 +38,14 @@ def booster_model(booster: Any, stated_kind: ScoreKind | None, subject: str) -> 
 def load_xgboost(request: LoadRequest) -> FittedModel:
     """Return the model in a file that XGBoost saved as JSON or UBJSON."""
     content = _content(request)
-    is_ubjson = _UBJSON_START.match(content) is not None
-    if not is_ubjson and not re.match(rb'\s*\{.*"learner"\s*:', content, re.DOTALL):
+    if not is_document(content):
         raise _other_kind(request, "XGBoost", "m.json")
     with reading(request.file, request.at):
-        version = _ubjson_version(content) if is_ubjson else _json_version(content)
+        version = checked_version(content)
         import xgboost
 
         booster = xgboost.Booster(model_file=bytearray(content))
     return _from_file(booster, request, None if version == xgboost.__version__ else f"XGBoost {version}")
-
-
-def _ubjson_version(content: bytes) -> str:
-    """The version comes last. XGBoost would read past the end of a file that lacks it."""
-    ending = _UBJSON_END.search(content[-64:])
-    if ending is None:
-        raise ModelError("it is cut short, or its end is damaged")
-    return ".".join(str(ord(number)) for number in ending.groups())
-
-
-def _json_version(content: bytes) -> str:
-    return ".".join(str(int(number)) for number in json.loads(content)["version"])
 
 
 def load_lightgbm(request: LoadRequest) -> FittedModel:

@@ -57,6 +57,10 @@ def logistic(margins, rows):
     return chance - rows.get_label(), chance * (1 - chance)
 
 
+def by_row(margins):
+    return softmax(margins, axis=1)
+
+
 def log_loss(labels, probabilities):
     return pytest.approx(oracle.log_loss(labels, probabilities), rel=1e-5)
 
@@ -99,16 +103,20 @@ def test_a_booster_gives_its_own_probabilities(boosters, name, way):
     [
         (TWO, {"objective": "binary:logitraw"}, expit),
         (TWO, {"objective": "reg:logistic"}, expit),
+        (TWO, {"objective": "binary:logistic", "booster": "dart"}, expit),
+        (TWO, {"objective": "binary:logistic", "tree_method": "exact", "gamma": 5}, expit),  # prunes nodes
+        (THREE, {"objective": "multi:softprob", "num_class": 3, "multi_strategy": "multi_output_tree"}, by_row),
         (TWO, {"objective": "binary:logistic", "booster": "gblinear"}, expit),
-        (TWO, {"objective": "multi:softprob", "num_class": 2}, lambda margins: softmax(margins, axis=1)),
-        (THREE, {"objective": "multi:softprob", "num_class": 3}, lambda margins: softmax(margins, axis=1)),
-        (THREE, {"objective": "multi:softmax", "num_class": 3}, lambda margins: softmax(margins, axis=1)),
+        (TWO, {"objective": "multi:softprob", "num_class": 2}, by_row),
+        (THREE, {"objective": "multi:softprob", "num_class": 3}, by_row),
+        (THREE, {"objective": "multi:softmax", "num_class": 3}, by_row),
     ],
 )
 def test_xgboost_objectives(labels, params, link):
     booster = xgb(labels, NUMBERS, **params)
     expected = link(booster.predict(matrix(NUMBERS), output_margin=True))
-    assert metrics(csv(X, labels), saved(booster, "m.json"))["log_loss"] == log_loss(labels, expected)
+    for name in ("m.json", "m.ubj"):
+        assert metrics(csv(X, labels), saved(booster, name))["log_loss"] == log_loss(labels, expected)
 
 
 @pytest.mark.parametrize("objective", ["binary:logitraw", "binary:hinge"])
@@ -284,8 +292,9 @@ def test_a_file_that_is_cut_short_or_of_another_kind_is_refused(boosters, name):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        (r"left_child=\S+", "left_child=0"),
-        (r"split_feature=\d", "split_feature=99999999"),
+        (r"left_child=\d", "left_child=0"),
+        (r"split_feature=\d", "split_feature=9"),
+        (r"(leaf_value=-?0\.)\d", r"\1"),
         (r"leaf_value=.*\n", ""),
         (r"num_class=1", "num_class=3"),
         (r"(?s)Tree=1\n.*Tree=2", "Tree=2"),
@@ -295,6 +304,20 @@ def test_a_file_that_is_cut_short_or_of_another_kind_is_refused(boosters, name):
 def test_a_damaged_lightgbm_file_is_refused(boosters, old, new):
     write("m.txt", re.sub(old, new, boosters["m.txt"][0].model_to_string(), count=1))
     assert "m.txt cannot be loaded" in refusal(csv(X, TWO), {"file": "m.txt"})
+
+
+@pytest.mark.parametrize("field", ["left_children", "split_indices", "parents"])
+def test_an_xgboost_tree_that_points_outside_itself_is_refused(boosters, field):
+    document = json.loads(boosters["m.json"][0].save_raw("json"))
+    document["learner"]["gradient_booster"]["model"]["trees"][2][field][1] = 10**8
+    write("m.json", json.dumps(document))
+    assert "tree 2 is damaged" in refusal(csv(X, TWO), {"file": "m.json"})
+
+
+def test_a_binary_xgboost_file_with_a_wrong_length_is_refused(boosters):
+    whole = bytes(boosters["m.ubj"][0].save_raw("ubj"))
+    write("m.ubj", whole.replace(b"base_weights[$d#L\0\0\0\0\0", b"base_weights[$d#L\0\0\0\0\1", 1))
+    assert "cut short or damaged" in refusal(csv(X, TWO), {"file": "m.ubj"})
 
 
 def test_a_lightgbm_file_survives_windows_line_ends(boosters):

@@ -41,12 +41,12 @@ def declared_categorical(text: str) -> set[int]:
 
 def safe_to_load(text: str) -> str:
     """Return the text as LightGBM may be given it, or raise a ModelError for damage that would crash the process."""
-    body, _, ending = text.partition("\nend of trees\n")
+    body, _, ending = text.partition("end of trees\n")
     if not _ENDING.search(ending):
         raise ModelError("it is cut short, or its end is damaged")
-    head, *trees = re.split(r"^Tree=\d+\n", body, flags=re.MULTILINE)
+    head, *trees = re.split(r"^(?=Tree=\d+\n)", body, flags=re.MULTILINE)
     fields = _fields(head)
-    if not _counts_agree(fields, len(trees)):
+    if not _counts_agree(fields, trees):
         raise ModelError("its header does not match its trees")
     for number, tree in enumerate(trees):
         if not _is_sound(_fields(tree), feature_count=int(fields["max_feature_idx"]) + 1):
@@ -59,13 +59,14 @@ def _fields(block: str) -> dict[str, str]:
     return dict(line.split("=", 1) for line in block.split("\n") if "=" in line)
 
 
-def _counts_agree(header: dict[str, str], tree_count: int) -> bool:
-    """Whether all the trees are there, and each place that gives the number of outputs gives the same."""
+def _counts_agree(header: dict[str, str], trees: list[str]) -> bool:
+    """Whether each tree has its stated size, and each place that gives the number of outputs gives the same."""
     outputs_per_row = int(header["num_class"])
     repeats = [header["num_tree_per_iteration"], *re.findall(r"num_class:(\d+)", header.get("objective", ""))]
     if outputs_per_row < 1 or any(int(count) != outputs_per_row for count in repeats):
         return False
-    return tree_count == len(header["tree_sizes"].split()) and tree_count % outputs_per_row == 0
+    stated_sizes = [int(size) for size in header["tree_sizes"].split()]
+    return stated_sizes == [len(tree) for tree in trees] and len(trees) % outputs_per_row == 0
 
 
 def _is_sound(tree: dict[str, str], feature_count: int) -> bool:
