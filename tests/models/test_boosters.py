@@ -278,6 +278,12 @@ def test_regressors_rankers_and_several_targets_are_refused():
         assert message in refusal(csv(X, TWO), saved(model, name))
 
 
+def test_an_object_that_is_no_trained_classifier_is_refused():
+    regressor = catboost.CatBoostRegressor(**QUIET_CAT).fit(NUMBERS, TWO)
+    assert "a regressor" in refusal(csv(X, TWO), {"estimator": regressor})
+    assert "untrained" in refusal("d.csv", {"estimator": xgboost.Booster()})
+
+
 @every_format
 def test_a_file_that_is_cut_short_or_of_another_kind_is_refused(boosters, name):
     model, data = saved(boosters[name][0], name), csv(X, TWO)

@@ -16,6 +16,9 @@ _BARE_BOOSTERS: dict[str, type[XGBoostBooster | LightGBMBooster | CatBoostBooste
     "xgboost.core.Booster": XGBoostBooster,
     "lightgbm.basic.Booster": LightGBMBooster,
     "catboost.core.CatBoost": CatBoostBooster,
+    # These two have `classes_`, so they would pass for classifiers if that adapter did not refuse them.
+    "catboost.core.CatBoostRegressor": CatBoostBooster,
+    "catboost.core.CatBoostRanker": CatBoostBooster,
 }
 
 
