@@ -30,7 +30,7 @@ from benchmarks.differential_models import (
     prepared_within,
     recipe_for,
 )
-from benchmarks.differential_tables import FEATURE_TYPES, FORMATS, SPELLINGS, TEXT_TYPES, Rows, Spelling, draw
+from benchmarks.differential_tables import FEATURE_TYPES, FORMATS, NOMINAL_TYPES, SPELLINGS, Rows, Spelling, draw
 from benchmarks.differential_ways import TRAINED, Answers, Handover, answers_of, hand_over, keeps_labels, ways_for
 from benchmarks.timing import head, row
 from reportgen import InputError, local
@@ -140,14 +140,14 @@ def _to_train(trial: Trial, training: Rows, test: Rows, folder: Path) -> Handove
     recipe = recipe_for(trial.estimator, trial.feature_type, spelling.positive)
     if trial.estimator in BOOSTERS:
         model, steps = recipe.built(), []
-    elif trial.feature_type in TEXT_TYPES:
+    elif trial.feature_type in NOMINAL_TYPES:
         model, steps = behind_auto(recipe.built()), ["auto"]
     else:
         model = prepared(recipe.built(), trial.feature_type)
         steps = ["SimpleImputer"] if trial.feature_type == "blanks" else []
 
     both = pd.concat([training.features, test.features], ignore_index=True)
-    if trial.format == "csv" and trial.feature_type in TEXT_TYPES:
+    if trial.format == "csv" and trial.feature_type in NOMINAL_TYPES:
         both = both.astype({"c": object})  # the file keeps no list of categories
         if trial.estimator in BOOSTERS:
             both = both.astype({"c": "category"})
@@ -184,14 +184,16 @@ def _spec(trial: Trial, handover: Handover, training: Rows, test: Rows, folder: 
 
 
 def _stated_type(trial: Trial) -> str | None:
-    """Return the type that the spec has to state for the feature `c`, in the two cases that need one."""
+    """Return the type that the spec has to state for the feature `c`, if it needs one."""
     if trial.feature_type == "codes":
         # Only a model that keeps its categories can show that 01 is a code.
         is_hashed = trial.estimator == "CatBoostClassifier" and trial.format == "csv"
         return "text" if trial.way == TRAINED or is_hashed else None
+    if trial.feature_type == "integer categories" and trial.way == TRAINED:
+        return "category"  # else they are taken for numbers
     # Otherwise a model is trained on a stored category's values in sorted order, as it would be from CSV.
     trains_on_stored = trial.way == TRAINED and trial.estimator in BOOSTERS and trial.format == "parquet"
-    return "category" if trains_on_stored and trial.feature_type in TEXT_TYPES else None
+    return "category" if trains_on_stored and trial.feature_type in NOMINAL_TYPES else None
 
 
 def _compared(study: Study, expected: Answers, spelling: Spelling) -> Outcome:
@@ -228,7 +230,7 @@ def main() -> int:
     verdicts: dict[str, Counter[Verdict]] = {trial.way: Counter() for trial in sample}
     beyond: dict[str, set[str]] = {}
     faults = 0
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore", category=FutureWarning):
         for trial in sample:
             outcome = run(trial, Path(folder))
             verdicts[trial.way][outcome.verdict] += 1

@@ -15,7 +15,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils import all_estimators
 from xgboost import XGBClassifier
 
-from benchmarks.differential_tables import TEXT_TYPES
+from benchmarks.differential_tables import NOMINAL_TYPES
 
 SEED = 7
 BOOSTERS = {"XGBClassifier": XGBClassifier, "LGBMClassifier": LGBMClassifier, "CatBoostClassifier": CatBoostClassifier}
@@ -98,7 +98,7 @@ def recipe_for(name: str, feature_type: str, positive: Any) -> Recipe:
     """Return an estimator's recipe. `positive` is the positive class among the labels that it will be fitted on."""
     linear, tree = Recipe("LogisticRegression"), Recipe("DecisionTreeClassifier", {"max_depth": 3})
     members = [("linear", linear), ("tree", tree)]
-    categorical = {"cat_features": ["c"]} if feature_type in TEXT_TYPES else {}
+    categorical = {"cat_features": ["c"]} if feature_type in NOMINAL_TYPES else {}
     params: dict[str, dict[str, Any]] = {
         **_ADJUSTED,
         "Pipeline": {"steps": [("scale", Recipe("StandardScaler")), ("linear", linear)]},
@@ -125,7 +125,7 @@ def prepared(estimator: Any, feature_type: str) -> Any:
 def _steps_for(feature_type: str) -> list[tuple[str, Any]]:
     if feature_type == "blanks":
         return [("fill", SimpleImputer())]
-    return [("encode", _encoder("passthrough"))] if feature_type in TEXT_TYPES else []
+    return [("encode", _encoder("passthrough"))] if feature_type in NOMINAL_TYPES else []
 
 
 def prepared_within(estimator: Any, feature_type: str) -> Any:

@@ -9,8 +9,8 @@ import pandas as pd
 from reportgen.stats.sample import Array
 
 TRAINING_ROWS, TEST_ROWS = 150, 60
-FEATURE_TYPES = ("floats", "integers", "booleans", "blanks", "codes", "categories", "ordered categories")
-TEXT_TYPES = ("codes", "categories", "ordered categories")
+NOMINAL_TYPES = ("codes", "categories", "ordered categories", "integer categories", "categories with blanks")
+FEATURE_TYPES = ("floats", "integers", "booleans", "blanks", *NOMINAL_TYPES)
 FORMATS = ("csv", "parquet")
 
 
@@ -66,6 +66,10 @@ def _feature(feature_type: str, level: Array) -> Any:
         return pd.Categorical.from_codes(level, ["west", "north", "south", "east"])
     if feature_type == "ordered categories":
         return pd.Categorical.from_codes(level, ["tiny", "small", "medium", "large"], ordered=True)
+    if feature_type == "integer categories":
+        return pd.Categorical.from_codes(level, [2, 10, 11, 300])
+    if feature_type == "categories with blanks":
+        return pd.Categorical.from_codes(np.array([0, -1, 1, 2])[level], ["west", "north", "south"])
     values = {
         "floats": [0.25, 0.5, 1.75, 2.5],
         "integers": [0, 1, 2, 3],

@@ -96,9 +96,10 @@ def _booster(model: Any) -> Any:
 
 def _as_onnx(model: Any, features: pd.DataFrame, path: Path) -> Handover:
     """The answers are ONNX Runtime's: where the converter changes a model, the file is what is evaluated."""
-    has_text = not pd.api.types.is_numeric_dtype(features["c"])
-    if has_text:
-        typed = features.astype({"a": np.float32, "b": np.float32, "c": object})
+    is_nominal = not pd.api.types.is_numeric_dtype(features["c"])
+    if is_nominal:
+        nominal = np.int64 if pd.api.types.infer_dtype(features["c"].tolist()) == "integer" else object
+        typed = features.astype({"a": np.float32, "b": np.float32, "c": nominal})
         example, feed = typed[:1], {name: typed[[name]].to_numpy() for name in typed}
     else:
         matrix = features.to_numpy(np.float32)
@@ -116,4 +117,4 @@ def _as_onnx(model: Any, features: pd.DataFrame, path: Path) -> Handover:
         agreement = np.dot(scores[:, 1] - scores[:, 0], model.decision_function(features))
         scores = scores if agreement > 0 else scores[:, ::-1]
     expected = Answers(_places(model.classes_, labels), scores.astype(float), are_probabilities)
-    return Handover({"file": path}, expected, None if has_text else list(features))
+    return Handover({"file": path}, expected, None if is_nominal else list(features))
