@@ -173,3 +173,16 @@ def test_a_clone_keeps_the_stated_kind_and_the_labels():
     summary = folds["cross_validation"]["summary"]
     assert summary["log_loss"]["mean"] == pytest.approx(values(folds["test"])["log_loss"], abs=0.05)
     assert summary["recall"]["mean"] == pytest.approx(values(folds["test"])["recall"], abs=0.06)
+
+
+def test_catboosts_scores_of_one_against_all_are_no_probabilities():
+    from catboost import CatBoostClassifier
+
+    model = CatBoostClassifier(5, loss_function="MultiClassOneVsAll", verbose=0, allow_writing_files=False)
+    seen = figures(X.assign(y=THREE), model.fit(X, THREE))
+    assert "log_loss" not in seen
+    assert seen["accuracy"] == model.score(X, THREE)
+    scores = model.predict_proba(X)
+    assert seen["roc_auc"] == pytest.approx(
+        np.mean([roc_auc_score(code == THREE, scores[:, code]) for code in range(3)])
+    )

@@ -7,9 +7,13 @@ import numpy as np
 
 from reportgen.core.output import Output
 from reportgen.models.adapters.boosters import BareBooster, NotAClassifierError, top_class_output
-from reportgen.models.adapters.catboost import CatBoostAdapter
 from reportgen.models.adapters.protocol import KnownCategories
 from reportgen.stats.sample import ScoreKind
+
+
+def kind_for_loss(loss: str) -> ScoreKind:
+    """Return what a loss's scores are. One against all gives each class its own sigmoid, so they do not sum to 1."""
+    return "rank" if loss.startswith("MultiClassOneVsAll") else "probability"
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,7 @@ class CatBoostBooster(BareBooster):
             raise NotAClassifierError.with_several_targets()
         if len(booster.classes_) == 0:
             raise NotAClassifierError.with_objective(loss)
-        # One against all gives each class a sigmoid of its own, so a row's scores do not sum to 1.
-        kind: ScoreKind = "rank" if loss == "MultiClassOneVsAll" else "probability"
-        return cls(booster, np.asarray(booster.classes_), kind)
+        return cls(booster, np.asarray(booster.classes_), kind_for_loss(loss))
 
     @property
     def feature_names(self) -> list[str]:
@@ -39,8 +41,8 @@ class CatBoostBooster(BareBooster):
         return list(self.booster.feature_names_)
 
     def categories(self, names: list[str]) -> dict[str, KnownCategories]:
-        """Return the categorical features."""
-        return CatBoostAdapter(self.booster).categories(names)
+        """Return the categorical features, without their categories: CatBoost keeps only hashes of them."""
+        return {names[place]: KnownCategories(None) for place in self.booster.get_cat_feature_indices()}
 
     def predict(self, features: Any) -> Output:
         """Return its scores, and the labels that they give at the model's own threshold if it has one."""
