@@ -15,6 +15,7 @@ from reportgen.models.class_map import ClassMap
 from reportgen.models.coding import Convention
 from reportgen.models.data import FeatureSource, SplitData
 from reportgen.models.description import libraries, plain
+from reportgen.models.early_stopping import copy_to_refit
 from reportgen.models.estimators import Factory, Trust
 from reportgen.models.failures import ModelError, their_code
 from reportgen.models.fitted_features import read_feature, unseen_categories
@@ -23,7 +24,6 @@ from reportgen.models.grid import Candidate
 from reportgen.models.guard import Guard
 from reportgen.models.layouts import ArrayLayout, DocumentLayout, Layout, layout_for
 from reportgen.models.parallel import Workers
-from reportgen.models.parts import unfitted_copy
 from reportgen.models.predictor import ModelPredictor
 from reportgen.models.search import Search
 from reportgen.results.provenance import ModelRecord
@@ -82,7 +82,7 @@ class ReadyFitted:
         loaded = self.data.loaded
         try:
             with their_code():
-                clone = unfitted_copy(self.model.adapter.estimator)
+                clone = copy_to_refit(self.model.adapter.estimator)
                 estimator = Factory.of(loaded, self.name, self.trust).seeded(clone)
         except ModelError as error:
             at = loaded.model_at(self.name)

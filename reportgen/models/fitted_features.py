@@ -43,14 +43,25 @@ def read_feature(table: Table, name: str, known: KnownCategories | None) -> pd.S
         raise _unmatched(table, name, _STORE_CATEGORIES)
     if not known.is_direct or column.dtype == "category":
         return column
-    has_lost_zeros = cells and column.dtype.kind in "if" and any(map(is_padded, cells.values))
-    if known.values is None and has_lost_zeros and stated is None:
-        remedy = (
-            f"If it was fitted on codes such as 01, add `read: {{types: {{{quoted(name)}: text}}}}`; if on numbers, "
-            "state `number`."
-        )
-        raise _unmatched(table, name, remedy)
+    if known.values is None and cells and not all(sheet.typed for sheet in table.sheets):
+        if stated == "text":
+            return column.fillna("")  # such a model takes no blanks, so this is the text that it was fitted on
+        if stated is None and (example := _respelt(column, cells)):
+            remedy = (
+                f"If it was fitted on text such as {example}, add `read: {{types: {{{quoted(name)}: text}}}}`; if on "
+                "the values that pandas makes of it, state `category`."
+            )
+            raise _unmatched(table, name, remedy)
     return column.astype("category") if known.is_native else column
+
+
+def _respelt(column: pd.Series, cells: Coded) -> str | None:
+    """Return a cell that reading has turned into a value of another spelling, as with 01, +1 or true."""
+    if column.dtype.kind == "b":
+        return cells.values[0]
+    if column.dtype.kind in "if":
+        return next((text for text in cells.values if is_padded(text) or text.startswith("+")), None)
+    return None
 
 
 def _unmatched(table: Table, name: str, remedy: str) -> InputError:

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from catboost import CatBoostClassifier
+from lightgbm import LGBMClassifier
 from scipy.special import expit, softmax
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
@@ -11,7 +13,9 @@ from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from xgboost import XGBClassifier
 
 import reportgen
 from reportgen import InputError
@@ -145,6 +149,7 @@ def test_a_model_that_uses_the_target_is_refused():
     [
         lambda forest: CalibratedClassifierCV(FrozenEstimator(forest)),
         FrozenEstimator,
+        lambda forest: GridSearchCV(CalibratedClassifierCV(), {"estimator": [FrozenEstimator(forest)]}),
         lambda forest: StackingClassifier([("forest", forest)], cv="prefit"),
     ],
 )
@@ -176,8 +181,6 @@ def test_a_clone_keeps_the_stated_kind_and_the_labels():
 
 
 def test_catboosts_scores_of_one_against_all_are_no_probabilities():
-    from catboost import CatBoostClassifier
-
     model = CatBoostClassifier(5, loss_function="MultiClassOneVsAll", verbose=0, allow_writing_files=False)
     seen = figures(X.assign(y=THREE), model.fit(X, THREE))
     assert "log_loss" not in seen
@@ -186,3 +189,50 @@ def test_catboosts_scores_of_one_against_all_are_no_probabilities():
     assert seen["roc_auc"] == pytest.approx(
         np.mean([roc_auc_score(code == THREE, scores[:, code]) for code in range(3)])
     )
+
+
+def stopped_early(library):
+    rows, held_out = (X[:450], TWO[:450]), [(X[450:], TWO[450:])]
+    if library == "xgboost":
+        model = XGBClassifier(n_estimators=300, early_stopping_rounds=3).fit(*rows, eval_set=held_out, verbose=False)
+        return model, XGBClassifier(n_estimators=model.best_iteration + 1)
+    if library == "lightgbm":
+        model = LGBMClassifier(n_estimators=300, early_stopping_round=3, verbose=-1).fit(*rows, eval_set=held_out)
+        return model, LGBMClassifier(n_estimators=model.best_iteration_, verbose=-1)
+    quiet = {"verbose": 0, "allow_writing_files": False}
+    model = CatBoostClassifier(n_estimators=300, early_stopping_rounds=3, **quiet).fit(*rows, eval_set=held_out)
+    return model, CatBoostClassifier(model.tree_count_, learning_rate=model.learning_rate_, **quiet)
+
+
+@pytest.mark.parametrize("wrap", [lambda model: model, make_pipeline])
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm", "catboost"])
+def test_a_booster_that_stopped_early_is_refitted_for_as_many_rounds(library, wrap):
+    stopped, short = stopped_early(library)
+    thresholds = [
+        first(results(HALVES, {"estimator": wrap(model), "threshold": RULE}, features=list(X)))["threshold"]
+        for model in (stopped, short.fit(X[:450], TWO[:450]))
+    ]
+    assert thresholds[0] == pytest.approx(thresholds[1])
+
+
+def test_a_bare_booster_is_told_the_one_way_to_settle_its_threshold():
+    booster = stopped_early("xgboost")[0].get_booster()
+    for spec in ({}, {"split": {"validation": 0.3}}):
+        with pytest.raises(InputError, match=r"`data: {validation: FILE, test: FILE}`\.$"):
+            figures(HALVES, booster, spec, threshold=RULE)
+
+
+@pytest.mark.parametrize(
+    ("categories", "stated"),
+    [(["false", "true"], "text"), (["-1", "+1"], "text"), ([False, True], "category"), (["", "01"], "text")],
+)
+def test_catboosts_categories_are_never_respelt(categories, stated):
+    table = pd.DataFrame({"flag": np.array(categories)[TWO], "a": 1.0, "y": TWO})
+    model = CatBoostClassifier(5, cat_features=["flag"], verbose=0, allow_writing_files=False)
+    model.fit(table[["flag", "a"]], TWO)
+    table.to_parquet("d.parquet")
+    assert figures("d.parquet", model)["accuracy"] == 1
+    table.to_csv("d.csv", index=False)
+    with pytest.raises(InputError, match="does not keep the names of these categories"):
+        figures("d.csv", model)
+    assert figures("d.csv", model, {"read": {"types": {"flag": stated}}})["accuracy"] == 1
