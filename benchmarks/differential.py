@@ -35,7 +35,7 @@ from benchmarks.differential_ways import TRAINED, Answers, Handover, answers_of,
 from benchmarks.timing import head, row
 from reportgen import InputError, local
 from reportgen.core.cases import RowsCase, Study
-from reportgen.models.estimators import Trust
+from reportgen.models.trust import Trust
 from reportgen.planning import Options, make_plan
 from reportgen.spec.load import load_spec
 from reportgen.stats.sample import Array

@@ -11,7 +11,7 @@ from typing import Any
 from reportgen import host, pipeline
 from reportgen.arguments import spec_of_arrays
 from reportgen.errors import InputError
-from reportgen.models.estimators import Trust
+from reportgen.models.trust import Trust
 from reportgen.outputs import page, summaries, user_templates, writing
 from reportgen.outputs.view import OutputSettings, View
 from reportgen.planning import Options, Plan, make_plan

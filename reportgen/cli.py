@@ -122,7 +122,7 @@ def build(
 
             loaded = load_spec(spec)
             from reportgen import api
-            from reportgen.models.estimators import Trust
+            from reportgen.models.trust import Trust
             from reportgen.planning import Options
 
             trusted = Trust(trust, tuple(trust_type or ()))
@@ -174,7 +174,7 @@ def verify(
 
         rebuild = None
         if spec:
-            from reportgen.models.estimators import Trust
+            from reportgen.models.trust import Trust
             from reportgen.planning import Options
 
             rebuild = verification.Rebuild(spec, Options(Trust(trust, tuple(trust_type or ())), jobs, dask))

@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reportgen.analysis import baseline
 from reportgen.errors import InputError
 from reportgen.inputs.columns import ColumnChoice, choose_columns
 from reportgen.inputs.files import File, one_file
 from reportgen.inputs.opening import require_typed_columns
-from reportgen.models.estimators import Trust
-from reportgen.models.fitted_model import FittedModel
-from reportgen.models.loading import is_fitted, load_fitted
+from reportgen.models.trust import Trust
 from reportgen.outputs.archive import read_report
 from reportgen.results.comparison import Baseline
 from reportgen.spec.load import LoadedSpec
+from reportgen.spec.model import ModelSpec
+
+if TYPE_CHECKING:
+    from reportgen.models.fitted_model import FittedModel
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Plan:
     loaded: LoadedSpec
     options: Options
     columns: ColumnChoice
-    fitted: dict[str, FittedModel]  # the models that are evaluated as they are, by name
+    fitted: dict[str, "FittedModel"]  # the models that are evaluated as they are, by name
     baseline: Baseline | None
     paths: list[Path]  # every input, none of which an output may replace
 
@@ -57,19 +60,26 @@ def make_plan(loaded: LoadedSpec, options: Options) -> Plan:
     else:
         earlier = None if isinstance(options.baseline, Path) else options.baseline
     with_features = {name: model for name, model in loaded.spec.named_models.items() if not model.has_columns}
-    fitted = {
-        name: load_fitted(loaded, name, options.trust).with_labels(model.labels, loaded.model_at(name, "labels"))
-        for name, model in with_features.items()
-        if model.file is not None or (is_fitted(model.estimator) and not model.training_keys)
-    }
-    for name in with_features.keys() - fitted.keys():
-        _refuse_keys_of_saved_models(loaded, name)
+    fitted = _fitted_models(loaded, with_features, options.trust) if with_features else {}
     feature_names = {name: fitted[name].feature_names if name in fitted else None for name in with_features}
     columns = choose_columns(loaded, feature_names)
     require_typed_columns(loaded, columns.main.sources)
     files = [*columns.files, *(file for model in fitted.values() for file in model.files)]
     paths = [path for path in (loaded.path, baseline_path) if path] + [file.path for file in files]
     return Plan(loaded, options, columns, fitted, earlier, paths)
+
+
+def _fitted_models(loaded: LoadedSpec, with_features: dict[str, ModelSpec], trust: Trust) -> dict[str, "FittedModel"]:
+    from reportgen.models.loading import is_fitted, load_fitted  # saved predictions need no adapter
+
+    fitted = {
+        name: load_fitted(loaded, name, trust).with_labels(model.labels, loaded.model_at(name, "labels"))
+        for name, model in with_features.items()
+        if model.file is not None or (is_fitted(model.estimator) and not model.training_keys)
+    }
+    for name in with_features.keys() - fitted.keys():
+        _refuse_keys_of_saved_models(loaded, name)
+    return fitted
 
 
 def _refuse_keys_of_saved_models(loaded: LoadedSpec, name: str) -> None:

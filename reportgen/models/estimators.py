@@ -13,6 +13,7 @@ from reportgen.models.adapters.libraries import LIBRARIES, library_of
 from reportgen.models.allowances import is_estimator
 from reportgen.models.guard import HOW_TO_TRUST, Guard
 from reportgen.models.parts import unfitted_copy
+from reportgen.models.trust import Trust
 from reportgen.spec.load import LoadedSpec
 
 _MODULE_OF_SHORT_NAME = {name: library.module for library in LIBRARIES for name in library.short_names}
@@ -21,14 +22,6 @@ _USUAL_MODULES = ("linear_model", "preprocessing", "svm", "tree", "ensemble", "n
 _ALLOWED_MODULE = re.compile("|".join(library.estimator_modules for library in LIBRARIES))
 # Of all the libraries, since a parameter's path may lead into an estimator of another.
 _TUPLE_PARAMS = tuple(ending for library in LIBRARIES for ending in library.tuple_params)
-
-
-@dataclass(frozen=True)
-class Trust:
-    """What the command line allows. Nothing in a spec can add to it."""
-
-    everything: bool = False
-    types: tuple[str, ...] = ()
 
 
 def install_hint(module: str) -> str:

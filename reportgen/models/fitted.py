@@ -16,7 +16,7 @@ from reportgen.models.coding import Convention
 from reportgen.models.data import FeatureSource, SplitData
 from reportgen.models.description import libraries, plain
 from reportgen.models.early_stopping import copy_to_refit
-from reportgen.models.estimators import Factory, Trust
+from reportgen.models.estimators import Factory
 from reportgen.models.failures import ModelError, their_code
 from reportgen.models.fitted_features import read_feature, unseen_categories
 from reportgen.models.fitted_model import FittedModel
@@ -26,6 +26,7 @@ from reportgen.models.layouts import ArrayLayout, DocumentLayout, Layout, layout
 from reportgen.models.parallel import Workers
 from reportgen.models.predictor import ModelPredictor
 from reportgen.models.search import Search
+from reportgen.models.trust import Trust
 from reportgen.results.provenance import ModelRecord
 from reportgen.stats.sample import ScoreKind
 

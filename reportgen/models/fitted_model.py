@@ -10,8 +10,8 @@ from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.files import File
 from reportgen.models.adapters.libraries import are_made_up
 from reportgen.models.adapters.protocol import Adapter
-from reportgen.models.estimators import Trust
 from reportgen.models.failures import ModelError, their_code
+from reportgen.models.trust import Trust
 from reportgen.stats.sample import ScoreKind
 
 

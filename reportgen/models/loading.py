@@ -8,13 +8,13 @@ from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.files import File
 from reportgen.models.adapters.libraries import adapter_for, is_bare_booster
 from reportgen.models.booster_files import booster_model, load_catboost, load_lightgbm, load_xgboost
-from reportgen.models.estimators import Trust
 from reportgen.models.failures import ModelError, their_code
 from reportgen.models.fitted_model import FittedModel, LoadRequest
 from reportgen.models.guard import Guard
 from reportgen.models.mlflow_folder import MANIFEST, model_file, payload_of
 from reportgen.models.onnx_file import load_onnx
 from reportgen.models.reading import reading, saved_with
+from reportgen.models.trust import Trust
 from reportgen.spec.load import LoadedSpec
 
 

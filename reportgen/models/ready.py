@@ -1,16 +1,18 @@
 """Get each model of a spec ready to run: all that can be checked without fitting or predicting is checked."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from reportgen.core.folds import FoldScorer
 from reportgen.core.prediction import Prediction
 from reportgen.models.data import FeatureSource, SplitData
-from reportgen.models.estimators import Trust
-from reportgen.models.fitted_model import FittedModel
 from reportgen.models.parallel import Workers
 from reportgen.models.saved_predictions import ReadyPredictions
+from reportgen.models.trust import Trust
 from reportgen.stats.sample import ScoreKind
+
+if TYPE_CHECKING:
+    from reportgen.models.fitted_model import FittedModel
 
 
 class ReadyModel(Protocol):
@@ -33,7 +35,7 @@ class ReadyModel(Protocol):
 
 
 def get_ready(
-    data: SplitData, features: FeatureSource | None, fitted: Mapping[str, FittedModel], trust: Trust, workers: Workers
+    data: SplitData, features: FeatureSource | None, fitted: Mapping[str, "FittedModel"], trust: Trust, workers: Workers
 ) -> dict[str, ReadyModel]:
     """Return each of the spec's models, in its order. There are no `features` if all are saved predictions."""
     names = data.loaded.spec.named_models

@@ -16,7 +16,7 @@ from reportgen.models.batches import predict_parts
 from reportgen.models.coding import Convention
 from reportgen.models.data import FeatureSource, SplitData
 from reportgen.models.description import final_name, libraries, plain
-from reportgen.models.estimators import Factory, Trust
+from reportgen.models.estimators import Factory
 from reportgen.models.failures import ModelError, their_code
 from reportgen.models.fitting import Fit, Training
 from reportgen.models.grid import Candidate, candidates
@@ -24,6 +24,7 @@ from reportgen.models.parallel import Workers, thread_limit
 from reportgen.models.predictor import ModelPredictor
 from reportgen.models.preprocess import Preprocessing, preprocessing_for
 from reportgen.models.search import Search, SearchOutcome
+from reportgen.models.trust import Trust
 from reportgen.results.provenance import ModelRecord
 from reportgen.stats.sample import ScoreKind
 from reportgen.wording import counted

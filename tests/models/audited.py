@@ -17,7 +17,8 @@ from sklearn.base import is_classifier
 from sklearn.utils import all_estimators
 
 import reportgen
-from reportgen.models.estimators import Factory, Trust
+from reportgen.models.estimators import Factory
+from reportgen.models.trust import Trust
 
 TREE = {"estimator": "DecisionTreeClassifier"}
 LINEAR = {"estimator": "LogisticRegression"}

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from reportgen import InputError
-from reportgen.models.estimators import Factory, Trust
+from reportgen.models.estimators import Factory
 from reportgen.models.parameters import BY_LIBRARY
+from reportgen.models.trust import Trust
 from tests.support import cli, featured, refusal, results, write
 
 TWO_IN_ONE = "255 forcedbins_filename=other.txt"
