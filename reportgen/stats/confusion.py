@@ -12,6 +12,7 @@ TP, FP, FN, TN = range(4)
 _SLIVER = 1e-6  # of a total: a smaller remainder has lost too many digits to the subtraction
 # Weights are concentrated when they leave under this share of the rows' worth. Log-normal ones do from a sigma of 0.83.
 _LEAST_EVEN = 0.5
+_AMPLE_ROWS = 10_000  # a class that is worth this many even rows shows its own variance well
 
 
 class Margins(NamedTuple):
@@ -95,7 +96,8 @@ class Confusion:
         if not cells.units.weighted:
             return False
         squares = np.bincount(cells.actual, cells.units.square, self.labels)
-        return bool((self.margins.actual**2 < _LEAST_EVEN * self.class_rows * squares).any())
+        least_effective_rows = np.minimum(_LEAST_EVEN * self.class_rows, _AMPLE_ROWS)
+        return bool((self.margins.actual**2 < least_effective_rows * squares).any())
 
     @cached_property
     def margins(self) -> Margins:

@@ -108,3 +108,12 @@ def test_few_groups_rarely_tell_equal_models_apart():
         pair = Pair(*(RowsTally(task, Sample(actual, said, None, Units(group=site))) for said in answers))
         alarms += pair.difference(metric, metric.overall(pair.first), metric.overall(pair.second), 0.95).p_value < 0.05
     assert alarms <= 50
+
+
+def test_uneven_weights_need_no_remedy_where_a_class_is_worth_many_rows():
+    def has_heavy_rows(rows):
+        actual, weight = np.arange(rows) % 2, np.random.default_rng(0).lognormal(size=rows)
+        return RowsTally(Task(2, 2, 1), Sample(actual, actual, None, Units.of(weight=weight))).confusion.has_heavy_rows
+
+    assert has_heavy_rows(10_000)
+    assert not has_heavy_rows(200_000)
